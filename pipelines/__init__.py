@@ -1,0 +1,1 @@
+"""Item pipelines, one job each: digest, extract, filter, store."""

@@ -1,0 +1,1 @@
+"""The rules of a check, as plain functions over frozen data."""

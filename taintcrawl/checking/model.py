@@ -1,0 +1,66 @@
+"""What a check sees. These records are stored as JSON under their field names."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Cause(StrEnum):
+    NEW = "new"
+    CHANGED = "changed"
+    FOLLOW_FAILED = "follow-failed"
+    EXTRACT_FAILED = "extract-failed"
+    MISSING_PARAMETER = "missing-parameter"
+    GUARD = "guard"
+    GONE = "gone"
+    BLOCKED = "blocked"
+    UNREACHABLE = "unreachable"
+    BAD_DIRECTIVE = "bad-directive"
+
+
+class Outcome(StrEnum):
+    UNCHANGED = "unchanged"
+    UPDATED = "updated"
+    TAINTED = "tainted"
+    ERROR = "error"
+
+
+class CheckFailedError(Exception):
+    """A step of a check cannot go on. With the cause `unreachable` it is a passing fault."""
+
+    def __init__(self, cause: Cause, detail: str) -> None:
+        super().__init__(cause, detail)
+        self.cause = cause
+        self.detail = detail
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    url: str
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Followed:
+    """The link that a follow chose, and the other matches that look like later releases of it."""
+
+    link: Link
+    later: tuple[Link, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class CellLabels:
+    """Where in its table a cell stood that was selected by position."""
+
+    row: str = ""
+    column: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    """The list that a directive read. `names` and `labels` are empty, or hold one entry per item."""
+
+    items: tuple[str, ...]
+    names: tuple[str | None, ...] = ()  # of regex groups
+    labels: tuple[CellLabels | None, ...] = ()
+    released: float | None = None  # what date= found, in seconds since 1970
+    wall: str | None = None  # set if the page looks like a stand-in, such as "a maintenance notice"

@@ -1,0 +1,1 @@
+"""From wikitext to directives, and from values back to a rendered page."""

@@ -1,0 +1,55 @@
+"""What a directive asks for, whichever way it was written."""
+
+import hashlib
+from dataclasses import dataclass, fields
+
+
+@dataclass(frozen=True, slots=True)
+class Directive:
+    """Selectors and options keep their written form; the parser has checked that each is valid.
+
+    Directives are stored as JSON under these field names.
+    """
+
+    src: str
+    dst: str | None = None  # None is the page that holds the directive
+    follows: tuple[str, ...] = ()
+    extracts: tuple[str, ...] = ()
+    stylesheet: str | None = None
+    includes: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    template: str | None = None  # the full title: Template:T for template=T, MediaWiki:M for message=M
+    name: str | None = None
+    scope: str | None = None
+    ignores: tuple[str, ...] = ()
+    digest_bytes: bool = False
+    date: str | None = None
+    every: int | None = None  # seconds; None is auto
+    expect: str | None = None  # "number", "date" or a regex
+    count: int | None = None
+    max_change: float | None = None  # a fraction: 10% is 0.1
+    browser: bool = False
+    wikidata_item: str | None = None
+    wikidata_property: str | None = None
+
+    @property
+    def extracting(self) -> bool:
+        return bool(self.extracts or self.stylesheet)
+
+    def key(self) -> str:
+        """Names the directive within its page. Spelling, schedule and export options do not count."""
+        return self._fingerprint(ignoring=("every", "wikidata_item", "wikidata_property"))
+
+    def reads_same_values(self, other: "Directive") -> bool:
+        """Whether both would read the same list from the same source."""
+        reading = ("src", "follows", "extracts", "stylesheet", "includes", "excludes", "browser")
+        return all(getattr(self, name) == getattr(other, name) for name in reading)
+
+    def _fingerprint(self, *, ignoring: tuple[str, ...]) -> str:
+        # Defaults are left out, so that a new option keeps the keys already in stores.
+        given = sorted(
+            (field.name, getattr(self, field.name))
+            for field in fields(self)
+            if field.name not in ignoring and getattr(self, field.name) != field.default
+        )
+        return hashlib.sha256(ascii(given).encode()).hexdigest()[:24]

@@ -1,0 +1,1 @@
+"""From bytes to one tree, with its visible text, links and content."""

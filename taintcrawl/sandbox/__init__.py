@@ -1,0 +1,1 @@
+"""Worker processes that read untrusted documents with untrusted selectors, and can be killed."""

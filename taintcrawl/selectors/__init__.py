@@ -1,0 +1,1 @@
+"""XPath, CSS, regex, JMESPath and XSLT over a document."""
