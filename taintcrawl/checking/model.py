@@ -64,3 +64,4 @@ class Extraction:
     labels: tuple[CellLabels | None, ...] = ()
     released: float | None = None  # what date= found, in seconds since 1970
     wall: str | None = None  # set if the page looks like a stand-in, such as "a maintenance notice"
+    matched_visible: tuple[int, ...] = ()  # indexes of the regex extracts that matched visible text

@@ -1,0 +1,136 @@
+"""The content of a hop that decides whether it has changed, and its hash."""
+
+import copy
+import hashlib
+import sys
+from collections.abc import Sequence
+
+from lxml import etree
+
+from taintcrawl.checking.model import Cause, CheckFailedError
+from taintcrawl.directives.model import Directive
+from taintcrawl.documents.ageing import mask_relative_times
+from taintcrawl.documents.content import html_content, xml_content
+from taintcrawl.documents.jsondata import json_lines, json_tree
+from taintcrawl.documents.model import Document, Element, Kind
+from taintcrawl.documents.text import collapse
+from taintcrawl.sandbox.clock import selector_clock
+from taintcrawl.selectors.explain import explain_miss, wall_note
+from taintcrawl.selectors.prune import without_json
+from taintcrawl.selectors.select import select_items, select_json, select_nodes
+from taintcrawl.selectors.syntax import Selector, SelectorError, compile_regex, parse_selector
+from taintcrawl.selectors.tbody import originals
+
+# Raise this whenever the same document could give another digest: baselines are then worked out again.
+DIGEST_RULES = 1
+
+
+def digest_hop(document: Document, directive: Directive, final: bool) -> str:
+    if directive.digest_bytes:
+        return hashlib.sha256(document.data).hexdigest()
+    # Only words count, so whatever changes the digest shows in a word diff.
+    return hashlib.sha256(" ".join(hop_content(document, directive, final).split()).encode()).hexdigest()
+
+
+def hop_content(document: Document, directive: Directive, final: bool) -> str:
+    """The readable lines that the digest covers."""
+    if directive.digest_bytes or (document.kind is Kind.BYTES and not (final and directive.scope)):
+        summary = f"[{len(document.data)} bytes, SHA-256 {hashlib.sha256(document.data).hexdigest()}]"
+        return f"{document.source}\n{summary}".lstrip()
+    try:
+        ignores = [parse_selector(ignore) for ignore in directive.ignores]
+        scope = parse_selector(directive.scope) if final and directive.scope else None
+        content = _read(document, scope, [ignore for ignore in ignores if ignore.kind != "regex"])
+    except SelectorError as error:
+        raise CheckFailedError(Cause.EXTRACT_FAILED, str(error)) from None
+    for ignore in ignores:
+        if ignore.kind == "regex":
+            content = _cut(content, ignore.expression)
+    if document.kind in (Kind.HTML, Kind.TEXT):
+        content = mask_relative_times(content)
+    return content.replace("\t", " | ")
+
+
+def _read(document: Document, scope: Selector | None, ignores: Sequence[Selector]) -> str:
+    if scope and not _matches(document, scope):
+        detail = (
+            f"scope {scope.expression} matches nothing: {explain_miss(document, scope)}{wall_note(document)}"
+        )
+        raise CheckFailedError(Cause.EXTRACT_FAILED, detail)
+    if document.kind is Kind.JSON:
+        document = _prune_json(document, [ignore for ignore in ignores if ignore.kind == "json"])
+    paths = [ignore for ignore in ignores if ignore.kind != "json"]
+    if document.kind is Kind.JSON and not paths and (scope is None or scope.kind == "json"):
+        return json_lines(select_json(document.json, scope, document) if scope else document.json)
+    if scope and scope.kind in ("regex", "json"):
+        items = select_items(_without_elements(document, paths), scope, sys.maxsize - 1).items
+        return "\n".join(item.text for item in items)
+    document, omitted = _apply_ignores(document, paths)
+    parts: list[str] = []
+    for node in select_nodes(document, scope) if scope else [document.tree]:
+        if isinstance(node, str):
+            parts.append(collapse(node))
+            continue
+        for root in originals(document, node):
+            if omitted.isdisjoint((root, *root.iterancestors())):
+                is_html = document.has_html_tree
+                parts.append(html_content(document, root, omitted) if is_html else xml_content(root, omitted))
+    return "\n".join(filter(None, parts))
+
+
+def _matches(document: Document, scope: Selector) -> bool:
+    if scope.kind in ("xpath", "css"):
+        return bool(select_nodes(document, scope))
+    return bool(select_items(document, scope, 0).items)
+
+
+def _prune_json(document: Document, ignores: Sequence[Selector]) -> Document:
+    if not ignores:
+        return document
+    data = without_json(document, ignores)
+    return Document(Kind.JSON, document.url, document.data, lambda: json_tree(data), json_lines(data), data)
+
+
+def _apply_ignores(document: Document, ignores: Sequence[Selector]) -> tuple[Document, set[Element]]:
+    """Elements are skipped while reading, so that a positional scope still counts them."""
+    nodes = [node for ignore in ignores for node in select_nodes(document, ignore)]
+    if any(isinstance(node, str) for node in nodes):
+        # Attributes and runs of text have to be taken out, of a copy.
+        document = _copy(document)
+        nodes = [node for ignore in ignores for node in select_nodes(document, ignore)]
+    omitted: set[Element] = set()
+    for node in nodes:
+        if not isinstance(node, str):
+            omitted.update(originals(document, node))
+        elif isinstance(node, etree._ElementUnicodeResult) and (parent := node.getparent()) is not None:
+            for element in (parent, *originals(document, parent)[:1]):
+                if node.attrname:
+                    element.attrib.pop(node.attrname, "")
+                else:
+                    setattr(element, "tail" if node.is_tail else "text", None)
+    return document, omitted
+
+
+def _without_elements(document: Document, ignores: Sequence[Selector]) -> Document:
+    if not ignores:
+        return document
+    document, omitted = _apply_ignores(_copy(document), ignores)
+    for element in omitted:
+        element.clear(keep_tail=True)
+    return document
+
+
+def _copy(document: Document) -> Document:
+    tree = copy.deepcopy(document.tree)
+    return Document(document.kind, document.url, document.data, lambda: tree, document.source, document.json)
+
+
+def _cut(content: str, expression: str) -> str:
+    """Remove what a regex matches. It sees a space between cells, as it does when extracting."""
+    kept, end = [], 0
+    with selector_clock():
+        for match in compile_regex(expression).finditer(content.replace("\t", " ")):
+            kept.append(content[end : match.start()])
+            end = match.end()
+    lines = ("".join(kept) + content[end:]).split("\n")
+    return "\n".join(line for line in lines if line.strip())

@@ -1,0 +1,136 @@
+"""Reading a directive's list from the final page."""
+
+from dataclasses import replace
+
+from taintcrawl.checking.dates import parse_date
+from taintcrawl.checking.model import Cause, CellLabels, CheckFailedError, Extraction
+from taintcrawl.directives.model import Directive
+from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.walls import recognise_wall
+from taintcrawl.sandbox.clock import selector_clock
+from taintcrawl.selectors.cells import Grid, locate, positional_axes
+from taintcrawl.selectors.explain import explain_miss, quote, wall_note
+from taintcrawl.selectors.select import Item, select_items, xpath_of
+from taintcrawl.selectors.stylesheet import run_stylesheet
+from taintcrawl.selectors.syntax import Selector, SelectorError, compile_regex, parse_selector
+
+_MAX_DATE_ITEMS = 6
+
+
+def extract(
+    document: Document, directive: Directive, max_items: int, visible_only: frozenset[int] = frozenset()
+) -> Extraction:
+    """The list before `include` and `exclude`. The regexes at the indexes `visible_only` never read the source."""
+    try:
+        return _extract(document, directive, max_items, visible_only)
+    except SelectorError as error:
+        raise _failure(document, str(error)) from None
+
+
+def _extract(
+    document: Document, directive: Directive, max_items: int, visible_only: frozenset[int]
+) -> Extraction:
+    items: list[Item] = []
+    labels: list[CellLabels | None] = []
+    matched_visible = []
+    for index, written in enumerate(directive.extracts):
+        selector = parse_selector(written)
+        selection = select_items(document, selector, max_items, visible_only=index in visible_only)
+        if not selection.items:
+            raise _failure(document, f"extract {written} finds nothing: {explain_miss(document, selector)}")
+        items += selection.items
+        _check_count(items, max_items)
+        labels += _cell_labels(document, selector, selection.items)
+        if selection.matched_visible:
+            matched_visible.append(index)
+    if directive.stylesheet:
+        texts = run_stylesheet(document, directive.stylesheet)
+        if not texts:
+            raise _failure(document, "the stylesheet finds nothing: its result is empty")
+        items += map(Item, texts)
+        _check_count(items, max_items)
+        labels += [None] * len(texts)
+    if directive.extracting and not any(item.text for item in items):
+        raise _failure(document, f"the extracts find {len(items)} item(s), all without text")
+    return Extraction(
+        items=tuple(item.text for item in items),
+        names=tuple(item.name for item in items) if any(item.name for item in items) else (),
+        labels=tuple(labels) if any(labels) else (),
+        released=_release_time(document, directive.date) if directive.date else None,
+        wall=document.view(recognise_wall),
+        matched_visible=tuple(matched_visible),
+    )
+
+
+def _failure(document: Document, detail: str) -> CheckFailedError:
+    return CheckFailedError(Cause.EXTRACT_FAILED, detail + wall_note(document))
+
+
+def _check_count(items: list[Item], max_items: int) -> None:
+    if len(items) > max_items:
+        raise CheckFailedError(
+            Cause.BLOCKED, f"the list has more than TAINTCRAWL_MAX_ITEMS ({max_items:,}) items"
+        )
+
+
+def _cell_labels(document: Document, selector: Selector, items: list[Item]) -> list[CellLabels | None]:
+    by_row = by_column = False
+    if selector.kind in ("xpath", "css") and document.has_html_tree:
+        by_row, by_column = positional_axes(xpath_of(document, selector))
+    grids: dict[Element, Grid] = {}
+    labels: list[CellLabels | None] = []
+    for item in items:
+        if (by_row or by_column) and item.element is not None and (place := locate(item.element, grids)):
+            grid, cell = place
+            row, column = (
+                grid.row_label(cell) if by_row else "",
+                grid.column_heading(cell) if by_column else "",
+            )
+            labels.append(CellLabels(row, column) if row or column else None)
+        else:
+            labels.append(None)
+    return labels
+
+
+def _release_time(document: Document, written: str) -> float:
+    selector = parse_selector(written)
+    items = select_items(document, selector, _MAX_DATE_ITEMS).items
+    if not items:
+        raise _failure(document, f"date {written} finds nothing: {explain_miss(document, selector)}")
+    # The groups of one match are the parts of one date.
+    parts = max(compile_regex(selector.expression).groups, 1) if selector.kind == "regex" else 1
+    texts = [item.text for item in items[:parts]]
+    text = ("-" if all(part.isdecimal() for part in texts) else " ").join(texts)
+    stamp = items[0].element.get("datetime") if items[0].element is not None else None
+    try:
+        return parse_date(stamp or text).timestamp()
+    except ValueError as error:
+        raise _failure(document, f"date {written} finds {quote(text)}: {error}") from None
+
+
+def filter_items(extraction: Extraction, directive: Directive) -> Extraction:
+    """Apply `include` and `exclude`."""
+    if not directive.includes and not directive.excludes:
+        return extraction
+    kept = range(len(extraction.items))
+    included = _hits(directive.includes, extraction.items) if directive.includes else set(kept)
+    indexes = sorted(included - _hits(directive.excludes, extraction.items))
+    if directive.extracting and not any(extraction.items[index] for index in indexes):
+        found = ", ".join(quote(item, 40) for item in extraction.items[:5])
+        wall = f"; the page looks like {extraction.wall}" if extraction.wall else ""
+        detail = f"include and exclude leave no text of the {len(kept)} item(s), which start {found}{wall}"
+        raise CheckFailedError(Cause.EXTRACT_FAILED, detail)
+    return replace(
+        extraction,
+        items=tuple(extraction.items[index] for index in indexes),
+        names=tuple(extraction.names[index] for index in indexes) if extraction.names else (),
+        labels=tuple(extraction.labels[index] for index in indexes) if extraction.labels else (),
+    )
+
+
+def _hits(expressions: tuple[str, ...], items: tuple[str, ...]) -> set[int]:
+    hits: set[int] = set()
+    for pattern in map(compile_regex, expressions):
+        with selector_clock():
+            hits.update(index for index, item in enumerate(items) if pattern.search(item))
+    return hits

@@ -1,0 +1,110 @@
+"""What a reader gets from a tree, as lines: text, table cells and link targets."""
+
+import re
+from collections.abc import Collection
+from urllib.parse import unquote
+
+from lxml import etree
+
+from taintcrawl.documents.furniture import BOX_TAGS, is_banner_or_advert, is_menu
+from taintcrawl.documents.links import base_url
+from taintcrawl.documents.markup import local_name
+from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.text import BORDERS, CELL, LINE, TextReader, collapse, is_hidden
+from taintcrawl.documents.urls import resolve_url, stable_url
+
+_TARGET = "\2"
+_CELL_BORDER = re.compile(f" ?{CELL} ?")
+# A widespread e-mail obfuscation: hexadecimal bytes, each XORed with the first, which is new on every fetch.
+_PROTECTED_EMAIL = re.compile(r"/email-protection#((?:[0-9a-f]{2}){2,})$")
+
+
+class _ContentReader(TextReader):
+    borders = BORDERS | {"td": CELL, "th": CELL}
+
+    def __init__(self, document: Document, omitted: Collection[Element], *, in_menu: bool) -> None:
+        self.base = document.view(base_url)
+        self.omitted = omitted
+        self.in_menu = in_menu
+        self.targets: list[str] = []
+
+    def enter(self, element: Element, tag: str, parts: list[str]) -> bool:
+        if element in self.omitted:
+            return False
+        names = element.keys()
+        if (tag == "nav" or "role" in names) and not self.in_menu and is_menu(element):
+            return False
+        if not names:
+            return True
+        if ("style" in names or "hidden" in names) and is_hidden(element):
+            return False
+        if tag in BOX_TAGS:
+            return not is_banner_or_advert(element)
+        if "data-cfemail" in names:
+            parts.append(_reveal_email(element.get("data-cfemail", "")))
+            return False
+        if tag in ("a", "area", "frame"):
+            parts.append(self.mark_target(element))
+        return True
+
+    def mark_target(self, link: Element) -> str:
+        reference = link.get("src" if link.tag == "frame" else "href", "").strip()
+        if not reference or reference[0] == "#":
+            return ""
+        if protected := "#" in reference and _PROTECTED_EMAIL.search(reference):
+            target = f"mailto:{_reveal_email(protected[1])}"
+        elif url := resolve_url(reference, self.base):
+            target = stable_url(url)
+        elif reference.lower().startswith(("mailto:", "tel:", "ftp:")):
+            target = collapse(unquote(reference))
+        else:
+            return ""
+        self.targets.append(target)
+        return _TARGET
+
+
+def _reveal_email(encoded: str) -> str:
+    try:
+        key, *codes = bytes.fromhex(encoded)
+    except ValueError:
+        return ""
+    address = bytes(code ^ key for code in codes).decode(errors="replace")
+    return "".join(filter(str.isprintable, address))
+
+
+def html_content(document: Document, root: Element, omitted: Collection[Element] = ()) -> str:
+    """A line to each block, with a tab between cells, and its links' targets at the end in angle brackets."""
+    in_menu = any(is_menu(element) for element in (root, *root.iterancestors()))
+    reader = _ContentReader(document, omitted, in_menu=in_menu)
+    own_target = reader.mark_target(root) if root.tag in ("a", "area") else ""
+    marked = collapse(own_target + reader.read(root))
+    targets = iter(reader.targets)
+    lines = []
+    for line in marked.split(LINE):
+        if line in ("", " "):
+            continue
+        if links := line.count(_TARGET):
+            line = collapse(line.replace(_TARGET, "")) + "".join(f" <{next(targets)}>" for _ in range(links))
+        if CELL in line:
+            line = _CELL_BORDER.sub("\t", line.strip().removeprefix(CELL))
+        if line.strip():
+            lines.append(line.strip(" "))
+    return "\n".join(lines)
+
+
+def xml_content(root: Element, omitted: Collection[Element] = ()) -> str:
+    """A line to each element, with its attributes in name order. Prefixes, comments and layout do not count."""
+    parts = []
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        if event != "start":
+            # The mark keeps <a><b/></a> apart from <a/><b/>.
+            closing = ";" if event == "end" and element not in omitted else ""
+            parts.append(closing + ("" if element is root else element.tail or ""))
+        elif element in omitted:
+            walk.skip_subtree()
+        else:
+            attributes = sorted(f' {local_name(name)}="{value}"' for name, value in element.items())
+            parts.append(f"{LINE}{local_name(str(element.tag))}{''.join(attributes)}: {element.text or ''}")
+    lines = collapse("".join(parts).replace(";", " ; ")).split(LINE)
+    return "\n".join(filter(None, map(str.strip, lines))).replace(" ;", ";")

@@ -1,0 +1,59 @@
+"""Parts of a page that belong to the site and not to its content: menus, cookie banners, advert slots."""
+
+import re
+from functools import lru_cache
+
+from taintcrawl.documents.model import Element
+from taintcrawl.documents.text import visible_text
+
+_BANNER = re.compile(
+    r"cookie|consent|gdpr|onetrust|didomi|usercentrics|\bcc-(?:window|banner)|\bcmp", re.IGNORECASE
+)
+_BANNER_TEXT = re.compile(
+    r"\bcookies\b|cookie[ -](?:policy|settings|preferences|notice|einstellungen)|your privacy|privacy (?:policy|settings)"
+    r"|informasjonskapsl|\bkakor\b|eväste|témoins",
+    re.IGNORECASE,
+)
+_BANNER_ACTION = re.compile(
+    r"\b(?:we|accept|agree|allow|reject|ok|got it|uses?|using|consent|settings|preferences|wir|verwendet|akzept\w+"
+    r"|utilis\w+|utiliz\w+|accepter|acept\w+|bruker|godta|använder|gebruik\w*|käyt\w+)\b",
+    re.IGNORECASE,
+)
+_ADVERT = re.compile(
+    r"(?:^|\s)(?:ads?|adverts?|advertisement|adsbygoogle|sponsored|(?:div-gpt|google|dfp)[-_]ads?\S*"
+    r"|(?:ads?|advert|advertisement)[-_]?(?:slot|banner|container|unit|wrapper|box|space|block|zone|leaderboard)\S*"
+    r"|(?:banner|top|side|sidebar|footer|header)[-_](?:ads?|advert))(?:\s|$)",
+    re.IGNORECASE,
+)
+BOX_TAGS = frozenset({"div", "aside", "section", "dialog", "ins", "form", "footer"})
+_MAX_BANNER_CHARACTERS = 3000
+_MAX_ADVERT_CHARACTERS = 300
+
+
+def is_menu(element: Element) -> bool:
+    if element.tag != "nav" and "navigation" not in element.get("role", "").lower().split():
+        return False
+    # An unclosed <nav> swallows the rest of the page.
+    return next(element.iter("main"), None) is None
+
+
+def is_banner_or_advert(element: Element) -> bool:
+    """Judged by its name and by what it holds: `class="consent"` may be a building consent."""
+    get = element.get
+    named_banner, named_advert = _named(f"{get('id', '')} {get('class', '')}")
+    is_dialog = element.tag == "dialog" or get("role") in ("dialog", "alertdialog")
+    if not (named_banner or named_advert or is_dialog):
+        return False
+    if next(element.iter("main", "article", "h1", "table"), None) is not None:
+        return False
+    text = visible_text(element)
+    if named_advert:
+        return len(text) <= _MAX_ADVERT_CHARACTERS
+    return len(text) <= _MAX_BANNER_CHARACTERS and bool(
+        _BANNER_TEXT.search(text) and _BANNER_ACTION.search(text)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _named(names: str) -> tuple[bool, bool]:
+    return bool(_BANNER.search(names)), bool(_ADVERT.search(names))

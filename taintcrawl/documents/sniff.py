@@ -1,0 +1,59 @@
+"""The type of a text: from its first characters where they settle it, then from Content-Type."""
+
+import re
+
+from w3lib.encoding import html_to_unicode
+
+from taintcrawl.documents.model import Kind
+
+_PROLOGUE = re.compile(r"(?:\s|\0|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
+_HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE)
+_HTML_PART = re.compile(
+    r"<(?:head|body|script|style|meta|title|h[1-6]|div|p|a|b|br|span|font|table|ul|main|iframe)[\s>/]",
+    re.IGNORECASE,
+)
+_FEED = re.compile(r"<(?:rss|feed|rdf:RDF)[\s>]")
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_TABLE_TYPES = ("csv", "tab-separated-values", "comma-separated-values", "tsv")
+
+
+def decode_text(data: bytes, content_type: str) -> str:
+    return html_to_unicode(content_type, data)[1]
+
+
+def text_kinds(source: str, content_type: str) -> tuple[Kind, ...]:
+    """The types to try, in order. If the last does not parse, the document is corrupt."""
+    head = source[:8192]
+    prologue = _PROLOGUE.match(head)
+    start = head[prologue.end() if prologue else 0 :]
+    declared = _declared_kind(content_type)
+    if _HTML_PAGE.match(start):
+        return (Kind.HTML,)
+    if head.lstrip().startswith("<?xml") or _FEED.match(start):
+        if declared is Kind.HTML and not _FEED.match(start):
+            return (Kind.HTML,) if _HTML_PART.match(start) else (Kind.XML, Kind.HTML)
+        return (Kind.XML,)
+    if start.startswith(("{", "[")) and declared is not Kind.JSON:
+        return (Kind.JSON, declared or Kind.TEXT)
+    if declared not in (None, Kind.TEXT):
+        return (declared or Kind.TEXT,)
+    if _BINARY.search(head) and not (declared or _HTML_PART.match(start)):
+        return (Kind.BYTES,)
+    if _HTML_PART.match(start) and declared is None:
+        return (Kind.HTML,)
+    if start.startswith("<") and not _HTML_PART.match(start):
+        return (Kind.XML, declared or Kind.HTML)
+    return (Kind.TEXT,)
+
+
+def _declared_kind(content_type: str) -> Kind | None:
+    media_type = content_type.partition(";")[0].strip().lower()
+    if media_type in ("text/html", "application/xhtml+xml"):
+        return Kind.HTML
+    if media_type.endswith(("/xml", "+xml")):
+        return Kind.XML
+    if media_type.endswith(("/json", "+json")):
+        return Kind.JSON
+    if media_type.endswith(_TABLE_TYPES):
+        return Kind.CSV
+    return Kind.TEXT if media_type.startswith("text/") else None

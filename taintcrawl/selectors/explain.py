@@ -1,0 +1,82 @@
+"""What a document holds instead, when a selector finds nothing."""
+
+import re
+from collections.abc import Iterable
+
+from taintcrawl.documents.model import Document, Kind
+from taintcrawl.documents.text import document_text
+from taintcrawl.documents.walls import recognise_wall
+from taintcrawl.selectors.select import node_text, select_json, select_nodes
+from taintcrawl.selectors.syntax import Selector, SelectorError, parse_selector
+from taintcrawl.selectors.xpath import prefixes
+
+_MAX_PREFIXES = 30
+_MAX_CANDIDATES = 20_000
+
+
+def quote(text: str, width: int = 80) -> str:
+    return f'"{text}"' if len(text) <= width else f'"{text[:width]}…"'
+
+
+def wall_note(document: Document) -> str:
+    wall = recognise_wall(document)
+    return f"; the page looks like {wall}" if wall else ""
+
+
+def nearest(pattern: str, texts: Iterable[str], count: int) -> list[str]:
+    """The texts most like the plain words of a regex."""
+    from rapidfuzz import fuzz, process, utils
+
+    words = re.sub(r"\(\?[a-zA-Z]+\)|\(\?P?<\w+>|\\[a-zA-Z]|\[[^\]]*\]|\{[\d,]*\}", " ", pattern)[:200]
+    candidates = list(dict.fromkeys(text[:200] for text in texts if text))[:_MAX_CANDIDATES]
+    best = process.extract(
+        words, candidates, scorer=fuzz.WRatio, processor=utils.default_process, limit=count
+    )
+    return [text for text, _, _ in best]
+
+
+def explain_miss(document: Document, selector: Selector) -> str:
+    if document.kind is Kind.BYTES:
+        return "the document is of a type that has no readable text"
+    if selector.kind == "regex":
+        lines = nearest(selector.expression, document.view(document_text).split("\n"), 2)
+        return (
+            f"the nearest text is {', '.join(quote(line, 160) for line in lines)}"
+            if lines
+            else "it has no text"
+        )
+    if selector.kind == "json":
+        return _explain_json(document, selector)
+    for prefix in _shorter(selector)[:_MAX_PREFIXES]:
+        try:
+            nodes = select_nodes(document, parse_selector(f"{selector.kind}:{prefix}"))
+        except SelectorError:
+            continue
+        if nodes and not isinstance(nodes[0], str):
+            count = "1 node:" if len(nodes) == 1 else f"{len(nodes)} nodes, the first"
+            return f"the longest prefix that matches is {prefix} ({count} {quote(node_text(document, nodes[0]))})"
+    start = " ".join(document.view(document_text)[:200].split())
+    return f"not even its first step matches in this {document.kind} document, which starts {quote(start)}"
+
+
+def _shorter(selector: Selector) -> list[str]:
+    if selector.kind == "xpath":
+        return prefixes(selector.expression)
+    cuts = [cut.start() for cut in re.finditer(r"(?<=[^\s>+~:])[\s>+~.#:\[|]", selector.expression)]
+    return [selector.expression[:cut] for cut in reversed(cuts)]
+
+
+def _explain_json(document: Document, selector: Selector) -> str:
+    if document.kind is not Kind.JSON:
+        return f"the document is {document.kind}, not JSON"
+    for prefix in [*_shorter(selector)[:_MAX_PREFIXES], "@"]:
+        try:
+            value = select_json(document.json, parse_selector(f"json:{prefix}"), document)
+        except SelectorError:
+            continue
+        where = "the document" if prefix == "@" else f"the longest prefix that matches is {prefix}, which"
+        if isinstance(value, dict):
+            return f"{where} has the keys {', '.join(quote(key, 30) for key in list(value)[:12]) or '(none)'}"
+        if isinstance(value, list) and value:
+            return f"{where} is a list of {len(value)}"
+    return "the document holds no object or list with entries"
