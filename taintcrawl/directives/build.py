@@ -1,0 +1,92 @@
+"""From a list of arguments, in any of the written forms, to a Directive."""
+
+from typing import Any
+
+from taintcrawl.directives.braces import URL_START
+from taintcrawl.directives.model import Directive
+from taintcrawl.directives.names import REPEATABLE
+from taintcrawl.directives.options import READERS
+from taintcrawl.directives.wikitext import Argument, MalformedError
+from taintcrawl.errors import TaintcrawlError
+
+_ABOUT_VALUES = (
+    "include",
+    "exclude",
+    "template",
+    "message",
+    "expect",
+    "count",
+    "max-change",
+    "item",
+    "property",
+)
+_EXCLUSIVE = (("template", "message"), ("extract", "stylesheet"))
+
+
+def build_directive(
+    arguments: list[Argument], *, must_extract: bool, title: str | None, offset: int, max_follows: int
+) -> Directive:
+    """`offset` is the directive's own, for faults that belong to no argument."""
+    places: dict[str, int] = {}
+    fields: dict[str, Any] = {}
+    lists: dict[str, list[str]] = {}
+    for argument in sorted(_name_anonymous(arguments, must_extract), key=lambda each: each.number):
+        name = str(argument.name)
+        if name in places and name not in REPEATABLE:
+            raise MalformedError(f"{name} is given twice", argument.offset)
+        places.setdefault(name, argument.offset)
+        if name == "follow" and len(lists.get("follows", ())) >= max_follows:
+            raise MalformedError(f"more than {max_follows} follows (TAINTCRAWL_MAX_FOLLOWS)", argument.offset)
+        if not argument.value:
+            raise MalformedError(f"{name} is empty", argument.offset)
+        field, read = READERS[name]
+        try:
+            value = read(argument.value)
+        except TaintcrawlError as error:
+            raise MalformedError(f"{name}: {error}", argument.offset) from error
+        if name in REPEATABLE:
+            lists.setdefault(field, []).append(value)
+        else:
+            fields[field] = value
+    if "src" not in fields:
+        raise MalformedError("no source: give an http or https URL, first or as src=", offset)
+    if fields.get("dst") == title:
+        fields.pop("dst", None)
+    fields.update((field, tuple(values)) for field, values in lists.items())
+    directive = Directive(**fields)
+    if must_extract and not directive.extracting:
+        raise MalformedError("EXTRACT needs a selector after the URL; TAINT only watches a page", offset)
+    _refuse_contradictions(directive, places)
+    return directive
+
+
+def _name_anonymous(arguments: list[Argument], must_extract: bool) -> list[Argument]:
+    named = {argument.name for argument in arguments}
+    anonymous = [argument for argument in arguments if argument.name is None]
+    if len(anonymous) > 1 and URL_START.match(anonymous[1].value):
+        roles = ["dst", "src"]
+    elif "src" not in named or (anonymous and URL_START.match(anonymous[0].value)):
+        roles = ["src"]
+    else:
+        roles = []
+    selectors = len(anonymous) - len(roles)
+    roles += ["follow"] * selectors
+    if selectors > 0 and must_extract and not named & {"extract", "stylesheet"}:
+        roles[-1] = "extract"
+    role = iter(roles)
+    return [argument if argument.name else argument._replace(name=next(role)) for argument in arguments]
+
+
+def _refuse_contradictions(directive: Directive, places: dict[str, int]) -> None:
+    for first, second in _EXCLUSIVE:
+        if first in places and second in places:
+            raise MalformedError(f"give {first} or {second}, not both", max(places[first], places[second]))
+    for name, offset in places.items():
+        if name in _ABOUT_VALUES and not directive.extracting:
+            raise MalformedError(f"{name} applies to extracted values, but there is no extract", offset)
+        if name in ("scope", "ignore") and directive.digest_bytes:
+            raise MalformedError(
+                f"{name} cannot apply with digest=bytes, which covers the whole body", offset
+            )
+        if name in ("item", "property") and not ("item" in places and "property" in places):
+            raise MalformedError("item and property go together", offset)

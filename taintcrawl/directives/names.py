@@ -1,0 +1,42 @@
+"""The names of a directive's arguments."""
+
+from collections.abc import Iterable
+
+from taintcrawl.directives.wikitext import MalformedError
+
+REPEATABLE = ("follow", "extract", "include", "exclude", "ignore")
+SINGLE = (
+    *("src", "dst", "stylesheet", "template", "message", "name", "scope", "digest", "date", "every"),
+    *("expect", "count", "max-change", "render", "item", "property"),
+)
+SELECTING = frozenset((*REPEATABLE, "scope", "date", "expect"))
+SELECTOR_KINDS = ("xpath", "regex", "css", "json")
+
+
+def nearest_name(word: str, names: Iterable[str]) -> str | None:
+    """The name of which `word` is probably a slip of the keyboard."""
+    from rapidfuzz.distance import OSA
+
+    close = [
+        (distance, name)
+        for name in names
+        if (distance := OSA.distance(word, name)) <= (2 if len(name) > 6 else 1)
+        # rate= and mount= are words in their own right, not slips for date= and count=.
+        and (len(name) > 5 or word[:1] == name[0] or sorted(word) == sorted(name))
+    ]
+    return min(close)[1] if close else None
+
+
+def refuse_misspelt(word: str, value: str, offset: int) -> None:
+    """An unknown `word=value` is a regex, unless it looks meant as a named argument."""
+    if word in (*SELECTOR_KINDS, "selector"):
+        meant: str | None = "extract"
+    elif word in ("url", "source") and value.startswith(("http://", "https://")):
+        meant = "src"
+    else:
+        meant = nearest_name(word, (*REPEATABLE, *SINGLE))
+    if meant:
+        raise MalformedError(
+            f"unknown argument '{word}': did you mean '{meant}'? If this is a regex, start it with regex:",
+            offset,
+        )
