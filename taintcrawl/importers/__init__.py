@@ -1,0 +1,1 @@
+"""Pages from files: wikitext, MediaWiki dumps, and the job lists of other watchers."""

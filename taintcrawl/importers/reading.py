@@ -1,0 +1,26 @@
+"""Reading a whole file, within a limit."""
+
+from typing import IO
+
+from taintcrawl.errors import LimitError, TaintcrawlError
+
+MAX_LIST_BYTES = 100_000_000
+
+
+def too_large(max_page_bytes: int) -> str:
+    return f"the page is larger than {max_page_bytes:,} bytes (TAINTCRAWL_MAX_PAGE_BYTES)"
+
+
+def read_list(stream: IO[bytes]) -> bytes:
+    data = stream.read(MAX_LIST_BYTES + 1)
+    if len(data) > MAX_LIST_BYTES:
+        raise LimitError(f"a list of jobs or URLs may be at most {MAX_LIST_BYTES:,} bytes: split it")
+    return data
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise TaintcrawlError(f"line {line} is not UTF-8: save the file as UTF-8") from error
