@@ -43,8 +43,6 @@ def _compile(xml_text: str) -> tuple[etree.XSLT, frozenset[str]]:
     # These are read while compiling, before access control applies.
     for element in root.iter(f"{{{_XSLT}}}import", f"{{{_XSLT}}}include"):
         raise SelectorError(f"a stylesheet may not {local_name(str(element.tag))} another")
-    # Dropping white space would change the document for every other directive.
-    etree.strip_elements(root, f"{{{_XSLT}}}strip-space")
     try:
         transform = etree.XSLT(root, access_control=etree.XSLTAccessControl.DENY_ALL)
     except etree.XSLTError as error:
@@ -89,9 +87,11 @@ def run_stylesheet(document: Document, xml_text: str) -> list[str]:
         trees = iter([document.view(_without_namespaces)])
     items: list[str] = []
     for tree in trees:
+        # libxslt strips white space from the very tree that it is given.
+        source = copy.deepcopy(tree) if "strip-space" in xml_text else tree
         try:
             with selector_clock():
-                result = transform(tree.getroottree())
+                result = transform(source.getroottree())
         except etree.XSLTError as error:
             raise SelectorError(f"the stylesheet failed: {error}") from None
         items = _items(result)

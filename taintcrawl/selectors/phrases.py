@@ -1,0 +1,63 @@
+"""Regexes that find a value by the words round it."""
+
+import calendar
+import re
+from collections.abc import Iterator
+
+# With its separators, so that a figure that gains a thousands group or a sign is still read whole.
+NUMBER = r"[-−+]?\d+(?:[.,'’]\d+| \d{3}\b)*"
+_CALENDAR_NAMES = "|".join(
+    name
+    for names in (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
+    for name in names
+    if name
+)
+CALENDAR_WORD = re.compile(rf"\b(?:{_CALENDAR_NAMES})\b")
+_VARIABLE = re.compile(rf"((?<![\w]){NUMBER}|\d+)|({CALENDAR_WORD.pattern})")
+_WORD = re.compile(r"[^\W\d]{2}")
+
+
+def escape(text: str) -> str:
+    """Like re.escape, but it leaves spaces and hyphens readable."""
+    return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", text)
+
+
+def generalise(text: str, *, number: str = NUMBER) -> str:
+    """A regex for `text` with any figures, months and weekdays in place of its own."""
+    parts, end = [], 0
+    for found in _VARIABLE.finditer(text):
+        parts += [escape(text[end : found.start()]), number if found[1] else r"\w+"]
+        end = found.end()
+    return "".join(parts) + escape(text[end:])
+
+
+def occurrences(text: str, value: str) -> Iterator[int]:
+    """Where the value stands as a whole: `5` is not in `15`, `5.2` or `5 000`."""
+    before = r"(?<!\w)" if value[0].isalpha() else r"(?<!\d)(?<!\d[.,])" if value[0].isdigit() else ""
+    after = r"(?!\w)" if value[-1].isalpha() else r"(?![.,]?\d| \d{3}\b)" if value[-1].isdigit() else ""
+    return (found.start() for found in re.finditer(before + re.escape(value) + after, text))
+
+
+def phrase_regexes(text: str, start: int, value: str) -> Iterator[str]:
+    """Candidates for the value at `start` in the visible text, anchored on the words of its line."""
+    end = start + len(value)
+    head = text[max(0, start - 200) : start]
+    before, after = head.rpartition("\n")[2], text[end : end + 200].partition("\n")[0]
+    is_figure = bool(re.search(r"\d", value))
+    group = f"({generalise(value)})" if is_figure else "(.+?)" if after.strip() else "(.+)"
+    if (
+        not before.strip()
+        and _WORD.search(label := head[: -len(before) - 1].rpartition("\n")[2])
+        and len(label) < 60
+    ):
+        yield rf"{generalise(label)}\s+{group}{generalise(_words_after(after, 1))}"
+    for words_before, words_after in ((3, 0), (3, 2), (0, 3), (6, 4), (12, 8)):
+        left = "".join(re.findall(r"\S+\s*", before)[-words_before:]) if words_before else ""
+        right = _words_after(after, words_after)
+        if not _WORD.search(left + right) or (not is_figure and (not left or (after.strip() and not right))):
+            continue
+        yield f"{generalise(left)}{group}{generalise(right)}"
+
+
+def _words_after(text: str, count: int) -> str:
+    return "".join(re.findall(r"\s*\S+", text)[:count])

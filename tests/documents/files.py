@@ -1,0 +1,71 @@
+"""Minimal PDF, XLSX and ODS files, written by hand so that the tests need no writer library."""
+
+import io
+import zipfile
+
+_MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+_RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_PACKAGE = "http://schemas.openxmlformats.org/package/2006/relationships"
+_ODF = "urn:oasis:names:tc:opendocument:xmlns"
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def xlsx(cells, note=""):
+    rows = "".join(
+        f'<row r="{place.lstrip("ABCDEFX")}">'
+        + (
+            f'<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>'
+            if isinstance(value, str)
+            else f'<c r="{place}"><v>{value}</v></c>'
+        )
+        + "</row>"
+        for place, value in cells.items()
+    )
+    relation = f'<Relationships xmlns="{_PACKAGE}"><Relationship Id="r1" Type="{_RELATIONS}/%s" Target="%s"/></Relationships>'
+    return zipped(
+        {
+            "_rels/.rels": relation % ("officeDocument", "xl/workbook.xml"),
+            "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_RELATIONS}"><sheets>'
+            '<sheet name="Data" sheetId="1" r:id="r1"/></sheets></workbook>',
+            "xl/_rels/workbook.xml.rels": relation % ("worksheet", "worksheets/sheet1.xml"),
+            "xl/worksheets/sheet1.xml": f'<worksheet xmlns="{_MAIN}"><sheetData>{rows}</sheetData></worksheet>',
+            "docProps/note.txt": note,
+        }
+    )
+
+
+def ods(repeated=1, manifest=""):
+    cell = f'<table:table-cell table:number-columns-repeated="{repeated}" office:value-type="float" office:value="5"/>'
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": f'<manifest:manifest xmlns:manifest="{_ODF}:manifest:1.0">'
+            f"{manifest}</manifest:manifest>",
+            "content.xml": f'<office:document-content xmlns:office="{_ODF}:office:1.0" '
+            f'xmlns:table="{_ODF}:table:1.0"><office:body><office:spreadsheet><table:table table:name="S">'
+            f'<table:table-row table:number-rows-repeated="{repeated}">{cell}</table:table-row>'
+            "</table:table></office:spreadsheet></office:body></office:document-content>",
+        }
+    )
+
+
+def pdf(*lines, note="", drawing="", trailer=""):
+    stream = (
+        drawing or "BT /F1 12 Tf 20 180 Td 14 TL " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
+    )
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        "<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 200]/Contents 4 0 R"
+        "/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        f"<</Length {len(stream)}>>\nstream\n{stream}\nendstream",
+    ]
+    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
+    return f"%PDF-1.4\n%{note}\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode()
