@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 _LONGEST_NUMBER = 100
-_CURRENCY = r"[$€£¥₹₽₩]|US\$|[A-Z]{3}|kr\.?"
+_CURRENCY = r"[$€£¥₹₽₩]|US\$|EUR|USD|GBP|CHF|NOK|SEK|DKK|ISK|PLN|CZK|HUF|RON|JPY|CNY|INR|AUD|CAD|kr\.?"
 _SCALES = {
     "thousand": 3,
     **dict.fromkeys(("million", "millions", "millionen", "millioner", "mill", "mio", "mn"), 6),

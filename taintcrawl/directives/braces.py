@@ -24,7 +24,7 @@ _NAME = re.compile(r"([A-Za-z][A-Za-z_ -]{0,20}?)(\d{0,4})\s*+=")
 _NAMED_SOURCE = re.compile(r"(?:^|\|)\s*+src\s*+=", KEYWORD_FLAGS)
 _EARLY_URL = re.compile(r"(?:^|\|)\s*+(?:<nowiki>)?https?://", KEYWORD_FLAGS)
 _PATH_START = re.compile(
-    r"\s*(?:xpath:|css:|json:|\(*\.?/|(?:string|normalize-space|concat|substring[a-z-]*|translate)\()",
+    r"\s*(?:xpath:|css:|json:|(?:\(\s*)*+\.{0,2}/|(?:string|normalize-space|concat|substring[a-z-]*|translate)\()",
     KEYWORD_FLAGS,
 )
 _PATH_TOKEN = re.compile(r""""[^"]*"|'[^']*'|`[^`]*`|[][(){}|]""")
@@ -32,7 +32,7 @@ _REGEX_TOKEN = re.compile(r"""\\.|\[\^?\]?(?:\\.|[^]\\])*+\]?|[()|]|(?<!\w)["']"
 # In a regex a quote is often just a character, so it never hides a named argument.
 _NEXT_NAMED = rf"\|\s*+(?:{'|'.join((*SINGLE, *REPEATABLE))})\d*+\s*+="
 _QUOTED = re.compile(
-    rf"""(["'])(?:\\.|\[[^][|]*+\]|(?!\1|{_NEXT_NAMED}).)*+\1(?!\w)""",
+    rf"""(["'])(?:\\.|\[[^][|]*+\]|(?!\1|{_NEXT_NAMED})[^[])*+\1(?!\w)""",
     re.DOTALL | re.IGNORECASE,
 )
 _WIKI_TOKEN = re.compile(r"\{\{|\}\}|\[\[|\]\]|\|")

@@ -4,7 +4,7 @@ from typing import Any
 
 from taintcrawl.directives.braces import URL_START
 from taintcrawl.directives.model import Directive
-from taintcrawl.directives.names import REPEATABLE
+from taintcrawl.directives.names import MAX_ARGUMENTS, REPEATABLE
 from taintcrawl.directives.options import READERS
 from taintcrawl.directives.wikitext import Argument, MalformedError
 from taintcrawl.errors import TaintcrawlError
@@ -30,7 +30,10 @@ def build_directive(
     places: dict[str, int] = {}
     fields: dict[str, Any] = {}
     lists: dict[str, list[str]] = {}
-    for argument in sorted(_name_anonymous(arguments, must_extract), key=lambda each: each.number):
+    named = sorted(_name_anonymous(arguments, must_extract), key=lambda each: each.number)
+    for count, argument in enumerate(named, 1):
+        if count > MAX_ARGUMENTS:
+            raise MalformedError(f"more than {MAX_ARGUMENTS} arguments", argument.offset)
         name = str(argument.name)
         if name in places and name not in REPEATABLE:
             raise MalformedError(f"{name} is given twice", argument.offset)

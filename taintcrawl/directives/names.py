@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from taintcrawl.directives.wikitext import MalformedError
 
+MAX_ARGUMENTS = 1000
 REPEATABLE = ("follow", "extract", "include", "exclude", "ignore")
 SINGLE = (
     *("src", "dst", "stylesheet", "template", "message", "name", "scope", "digest", "date", "every"),

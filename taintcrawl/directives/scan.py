@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from taintcrawl.directives import braces, tag
 from taintcrawl.directives.build import build_directive
 from taintcrawl.directives.model import Directive
+from taintcrawl.directives.names import MAX_ARGUMENTS
 from taintcrawl.directives.wikitext import (
     INERT_START,
     KEYWORD_FLAGS,
@@ -100,9 +102,8 @@ def _written_directives(
             else:
                 position = closing + 2
                 try:
-                    written = list(
-                        braces.split_arguments(body, body_start, template_call=bool(opening["call"]))
-                    )
+                    arguments = braces.split_arguments(body, body_start, template_call=bool(opening["call"]))
+                    written = list(islice(arguments, MAX_ARGUMENTS + 1))
                 except MalformedError as fault:
                     written = fault
         else:

@@ -51,6 +51,8 @@ class TagReader:
             elif token["closing"] or not name:
                 raise self._stray(place)
             elif _STYLESHEET.fullmatch(name):
+                if any(argument.name == "stylesheet" for argument in arguments):
+                    raise MalformedError("stylesheet is given twice", place)
                 arguments.append(self._stylesheet(place, token.end(), namespaces))
             else:
                 arguments.append(self._child(name, place, token.end()))
@@ -108,11 +110,9 @@ class TagReader:
             raise MalformedError("<stylesheet> is never closed", place)
         self.position = end.end()
         rest = self._page.text[name_end : end.end()]
-        own_attributes = rest.partition(">")[0]
+        declared = set(re.findall(r"xmlns:[\w-]+", rest.partition(">")[0]))
         inherited = "".join(
-            f' {each.name}="{escape(each.value)}"'
-            for each in namespaces
-            if f"{each.name}=" not in own_attributes
+            f' {each.name}="{escape(each.value)}"' for each in namespaces if each.name not in declared
         )
         return Argument("stylesheet", self._page.text[place:name_end] + inherited + rest, place)
 

@@ -1,7 +1,7 @@
 """A changedetection.io backup or data folder.
 
-Older releases keep every watch in url-watches.json. Newer ones keep UUID/watch.json, UUID/tag.json and, for the
-settings, changedetection.json.
+Older releases keep every watch in url-watches.json. Newer ones keep UUID/watch.json, UUID/tag.json and,
+for the settings, changedetection.json.
 """
 
 import json
@@ -125,7 +125,10 @@ def _watch(record: _Record, settings: _Record, tags: dict[str, _Record], where: 
             dict.fromkeys(text for layer in layers for key in keys for text in _texts(layer.get(key)))
         )
 
-    watch.scope = _union(_selectors(gathered("include_filters", "css_filter"), watch), watch)
+    filters = gathered("include_filters", "css_filter")
+    selectors = _selectors(filters, watch)
+    # Some of the filters alone would miss the changes that the others were there for.
+    watch.scope = _union(selectors, watch) if len(selectors) == len(filters) else None
     watch.ignores = _selectors(gathered("subtractive_selectors"), watch)
     watch.ignores += map(_line_with, gathered("ignore_text"))
     return watch
@@ -183,11 +186,11 @@ def _seconds(record: _Record) -> int | None:
     parts = {"minutes": record.get("minutes_between_check")}
     parts |= {unit: amount for unit, amount in _mapping(record.get("time_between_check")).items() if amount}
     total = sum(
-        int(as_text(amount)) * SECONDS_IN.get(unit[:1], 0)
+        float(as_text(amount)) * SECONDS_IN.get(unit[:1], 0)
         for unit, amount in parts.items()
-        if re.fullmatch("[0-9]{1,8}", as_text(amount))
+        if re.fullmatch(r"[0-9]{1,8}(?:\.[0-9]+)?", as_text(amount))
     )
-    return min(total, 365 * SECONDS_IN["d"]) or None
+    return min(round(total), 365 * SECONDS_IN["d"]) or None
 
 
 def _mapping(value: object) -> _Record:

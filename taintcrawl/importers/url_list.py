@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.importers.model import Remark
@@ -35,7 +36,7 @@ def read_url_list(text: str, where: str, *, named_as_table: bool) -> Iterator[Wa
     others = [column for column in range(width) if column not in url_columns]
     worded = [column for column in others if not _cell(sample, column).isdigit()]
     name_column = next((c for c in (*_columns(headings, _NAME_HEADINGS), *worded) if c != url_column), None)
-    used = set()
+    used: set[int] = set()
     for row in rows:
         line, cells = row
         if row is header or (header and cells == header[1]):
@@ -58,23 +59,39 @@ def read_url_list(text: str, where: str, *, named_as_table: bool) -> Iterator[Wa
 
 def _rows(text: str, named_as_table: bool) -> list[_Row]:
     lines = ["" if line.lstrip().startswith("#") else line for line in text.split("\n")]
-    with_urls = [line.strip() for line in lines if _URL.search(line)][:200]
-    has_header = any(
-        _columns(re.split(r"\W+", line.lower()), _URL_HEADINGS) for line in lines[:1] if "/" not in line
-    )
-    # A comma or semicolon may be part of a URL, so a list of nothing but URLs is not split.
-    if named_as_table or has_header or not all(map(_is_url, with_urls)):
-        separator = max(_SEPARATORS, key=lambda each: _fit(with_urls, each))
-        is_table = _fit(with_urls, separator)[0] * 2 > len(with_urls)
-        one_column = len(lines[0].split(separator)) == 1 and lines[0].strip().lower() in _URL_HEADINGS
-        if is_table and not one_column:
-            return _table(lines, separator)
+    if separator := _separator(lines, named_as_table):
+        return _table(lines, separator)
     rows = []
     for number, line in enumerate(lines, 1):
         if line := line.strip().strip('"'):
             named = _NAMED_URL.fullmatch(line)
             rows.append((number, [named["url"], (named["name"] or "").strip()] if named else [line]))
     return rows
+
+
+def _separator(lines: list[str], named_as_table: bool) -> str | None:
+    """A comma or semicolon may be part of a URL, so it takes evidence to make one the separator."""
+    with_urls = [line.strip() for line in lines if _URL.search(line)][:200]
+    for line in takewhile(lambda line: not _URL.search(line), lines):
+        for separator in _SEPARATORS:
+            cells = [cell.strip(' "').lower() for cell in line.split(separator)]
+            if _columns(cells, _URL_HEADINGS):
+                return separator if len(cells) > 1 else None
+    separator = max(_SEPARATORS, key=lambda each: _fit(with_urls, each))
+    split, _ = _fit(with_urls, separator)
+    if split and not all(_is_plain(line, separator) for line in with_urls):
+        return separator
+    outside_query = any(separator in line.partition("?")[0] for line in with_urls)
+    return separator if named_as_table and (split == len(with_urls) or outside_query) else None
+
+
+def _is_plain(line: str, separator: str) -> bool:
+    """Whether the line is a URL, perhaps with a name after a space."""
+    named = _NAMED_URL.fullmatch(line)
+    if not named or not named["name"]:
+        return bool(named)
+    url = named["url"]
+    return "\t" not in line and not url.endswith(separator) and separator not in url.partition("?")[0]
 
 
 def _fit(lines: list[str], separator: str) -> tuple[int, int]:

@@ -79,8 +79,8 @@ def _filters(written: object) -> Iterator[tuple[str, object]]:
             kind, _, option = step.partition(":")
             yield kind.strip(), option
     elif written:
-        for step in written if isinstance(written, list) else [written]:
-            steps = step.items() if isinstance(step, dict) else [(step, None)]
+        for entry in written if isinstance(written, list) else [written]:
+            steps = entry.items() if isinstance(entry, dict) else [(entry, None)]
             yield from ((as_text(kind), options) for kind, options in steps)
 
 
