@@ -79,7 +79,7 @@ def _matching(pattern: str, text: str, wanted: str) -> re.Match[str]:
     raise TaintcrawlError(f"expected {wanted}, not {quote(text)}")
 
 
-def _interval(text: str) -> int | None:
+def read_interval(text: str) -> int | None:
     if text.lower() == "auto":
         return None
     spans = _PLAIN_SPANS.get(text.lower(), text.lower())
@@ -114,7 +114,7 @@ READERS: dict[str, tuple[str, Callable[[str], Any]]] = {
         lambda text: bool(_matching("(bytes)|content", text, "bytes or content")[1]),
     ),
     "date": ("date", _selector),
-    "every": ("every", _interval),
+    "every": ("every", read_interval),
     "expect": ("expect", _expectation),
     "count": ("count", lambda text: int(_matching("[1-9][0-9]{0,8}", text, "a whole number from 1")[0])),
     "max-change": ("max_change", _fraction),

@@ -1,0 +1,3 @@
+from taintcrawl.cli import main
+
+main(prog_name="taintcrawl")

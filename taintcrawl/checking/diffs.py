@@ -1,0 +1,106 @@
+"""Word-level differences between two versions of a hop."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rapidfuzz.distance import Indel
+
+from taintcrawl.checking.digest import hop_content
+from taintcrawl.checking.model import CheckFailedError
+from taintcrawl.directives.model import Directive
+from taintcrawl.documents.model import Document
+
+Change = Literal["same", "removed", "added"]
+_CONTEXT_WORDS = 12
+_MOST_COMPARISONS = 400_000_000  # the alignment takes a bit of memory for each
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    change: Change
+    text: str
+
+
+Passage = tuple[Piece, ...]  # one run of changes, with a few words on either side
+_Block = tuple[Change, Sequence[str]]
+
+
+def compare_documents(old: Document, new: Document, directive: Directive, final: bool) -> list[Passage]:
+    try:
+        before, after = hop_content(old, directive, final), hop_content(new, directive, final)
+    except CheckFailedError:  # the scope is what went missing
+        before, after = hop_content(old, directive, False), hop_content(new, directive, False)
+    return compare_texts(before, after)
+
+
+def compare_texts(old: str, new: str) -> list[Passage]:
+    """Lines are aligned first, so that words are only compared within the lines that differ."""
+    blocks: list[_Block] = []
+    for same, removed, added in _align(old.splitlines(), new.splitlines()):
+        _append(blocks, "same", _words(same))
+        for same_words, removed_words, added_words in _align(_words(removed), _words(added)):
+            _append(blocks, "same", same_words)
+            _append(blocks, "removed", removed_words)
+            _append(blocks, "added", added_words)
+    return list(_passages(blocks))
+
+
+def _words(lines: Sequence[str]) -> list[str]:
+    return [word for line in lines for word in line.split()]
+
+
+def _append(blocks: list[_Block], change: Change, words: Sequence[str]) -> None:
+    if words:
+        blocks.append((change, words))
+
+
+def _align(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str], list[str]]]:
+    """Runs of (common, then removed, then added)."""
+    numbers: dict[str, int] = {}
+    a, b = ([numbers.setdefault(each, len(numbers)) for each in side] for side in (old, new))
+    if len(a) * len(b) > _MOST_COMPARISONS:
+        yield from _align_roughly(old, new)
+        return
+    at_old = at_new = 0
+    same: list[str] = []
+    for block in Indel.opcodes(a, b).as_matching_blocks():
+        yield same, old[at_old : block.a], new[at_new : block.b]
+        same, at_old, at_new = old[block.a : block.a + block.size], block.a + block.size, block.b + block.size
+    yield same, old[at_old:], new[at_new:]
+
+
+def _align_roughly(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str], list[str]]]:
+    """In linear time: true, though not always the shortest."""
+    in_old, in_new = set(old), set(new)
+    i = j = 0
+    while i < len(old) or j < len(new):
+        start = i
+        while i < len(old) and j < len(new) and old[i] == new[j]:
+            i, j = i + 1, j + 1
+        from_old, from_new = i, j
+        while i < len(old) and (old[i] not in in_new or j == len(new)):
+            i += 1
+        while j < len(new) and (new[j] not in in_old or i == len(old)):
+            j += 1
+        if (i, j) == (from_old, from_new) and i < len(old):
+            i, j = i + 1, j + 1
+        yield old[start:from_old], old[from_old:i], new[from_new:j]
+
+
+def _passages(blocks: list[_Block]) -> Iterator[Passage]:
+    passage: list[Piece] = []
+    common: list[str] = []
+    for change, words in blocks:
+        if change == "same":
+            common += words
+            continue
+        if passage and len(common) > 2 * _CONTEXT_WORDS:
+            yield (*passage, Piece("same", " ".join(common[:_CONTEXT_WORDS])))
+            passage = []
+        if common:
+            passage.append(Piece("same", " ".join(common if passage else common[-_CONTEXT_WORDS:])))
+        passage.append(Piece(change, " ".join(words)))
+        common = []
+    if passage:
+        yield (*passage, Piece("same", " ".join(common[:_CONTEXT_WORDS]))) if common else tuple(passage)

@@ -1,0 +1,75 @@
+"""What a directive remembers between checks. Stored as JSON under these field names.
+
+These are msgspec structs because every check decodes and compares them.
+"""
+
+from msgspec import Struct
+
+from taintcrawl.checking.model import Cause, Extraction, Followed
+from taintcrawl.directives.model import Directive
+
+
+class Hop(Struct, frozen=True, omit_defaults=True):
+    """One fetched document on a chain."""
+
+    url: str  # after redirects
+    snapshot: str
+    content_type: str = ""
+    modified: float | None = None  # Last-Modified
+    digest: str | None = None  # only taken where it can decide something
+    followed: Followed | None = None
+
+    def has_same_bytes(self, other: "Hop") -> bool:
+        return (self.snapshot, self.url, self.content_type) == (other.snapshot, other.url, other.content_type)
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    cause: Cause
+    detail: str
+    url: str
+    hop: int
+    retry_at: float | None = None  # from Retry-After
+
+
+class Observation(Struct, frozen=True, omit_defaults=True):
+    """One run of a chain: how far it came, and what it read. Values beside a failure are held."""
+
+    hops: tuple[Hop, ...] = ()
+    values: Extraction | None = None
+    failure: Failure | None = None
+
+
+class State(Struct, frozen=True, omit_defaults=True):
+    baseline: tuple[Hop, ...] = ()  # the last run that worked
+    values: Extraction | None = None  # read from the baseline's last hop
+    dated: float | None = None  # the latest date seen with these values
+    rules: int = 0  # the version of the rules behind the digests
+    setback: Observation | None = None  # the run that is failing now, so that its bytes are not read twice
+    findings: dict[Cause, str] = {}  # fingerprints of what has been reported and still holds
+    failures: int = 0  # passing faults in a row
+    since: float | None = None  # the first check
+    changes: tuple[float, ...] = ()  # when the latest changes were seen
+
+
+class Job(Struct, frozen=True):
+    """A stored directive, with all that its check needs."""
+
+    id: int
+    version: int
+    page: str  # the page that gets the values and the taints
+    source: str
+    directive: Directive
+    state: State
+    needs: tuple[str, ...] = ()  # parameters that its values must fill
+    lacks_template: bool = False
+    scheduled: bool = True
+
+
+class Evidence(Struct, frozen=True, omit_defaults=True):
+    """What a taint shows its reviewer."""
+
+    directive: Directive | None = None
+    before: Observation = Observation()
+    after: Observation = Observation()
+    hop: int | None = None
+    repair: Directive | None = None

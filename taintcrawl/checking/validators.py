@@ -1,0 +1,70 @@
+"""What is known of a URL, and the cheapest request that can still reveal a change to it."""
+
+from enum import Enum, auto
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+FULL_GET_INTERVAL = 7 * 24 * 3600
+MISSES_BEFORE_GIVING_UP = 3
+
+
+class Known(Struct, frozen=True, omit_defaults=True):
+    """The latest full answer from one URL. Stored as JSON under these field names."""
+
+    snapshot: str
+    content_type: str = ""
+    fetched_at: float = 0
+    etag: str | None = None
+    modified: float | None = None
+    date: float | None = None
+    refresh: str | None = None  # where its meta refresh leads
+    robots_tag: str = ""  # X-Robots-Tag
+    sets_cookies: bool = False
+    head_misses: int = 0  # HEADs in a row that saved no GET
+    head_broken: bool = False  # the last miss was not due to a change
+
+
+class Plan(Enum):
+    GET = auto()
+    HEAD = auto()
+    CONDITIONAL_GET = auto()
+
+
+def plan_request(known: Known | None, now: float) -> Plan:
+    # Some servers keep their validators when the content changes.
+    if known is None or not 0 <= now - known.fetched_at < FULL_GET_INTERVAL:
+        return Plan.GET
+    if _has_settled_date(known):
+        if known.head_misses < MISSES_BEFORE_GIVING_UP:
+            return Plan.HEAD
+    elif known.modified is not None:
+        # ETags are often made from the same whole-second timestamp, and then prove no more than it does.
+        return Plan.GET
+    return Plan.CONDITIONAL_GET if known.etag else Plan.GET
+
+
+def same_validators(known: Known, etag: str | None, modified: float | None) -> bool:
+    return modified is not None and modified == known.modified and _opaque(etag) == _opaque(known.etag)
+
+
+def with_head_record(new: Known, old: Known | None, *, head_missed: bool) -> Known:
+    """Carry over how well HEAD works for a URL, now that a GET has answered."""
+    if old is None:
+        return new
+    could_have_saved = same_validators(old, new.etag, new.modified)
+    if head_missed:
+        return replace(new, head_misses=old.head_misses + 1, head_broken=could_have_saved)
+    if could_have_saved and not old.head_broken:
+        return new
+    return replace(new, head_misses=old.head_misses, head_broken=old.head_broken)
+
+
+def _has_settled_date(known: Known) -> bool:
+    # HTTP dates count whole seconds, so a fresh one can hide a second edit (RFC 9110, 8.8.2.2).
+    return known.modified is not None and (known.date or known.fetched_at) - known.modified >= 1
+
+
+def _opaque(etag: str | None) -> str | None:
+    # Servers weaken the ETag of an answer that they compress, and do not compress a HEAD.
+    return etag and etag.removeprefix("W/")

@@ -1,0 +1,222 @@
+"""The outcome of a check: the old state and what was seen go in, the new state and any finding come out."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import Enum, auto
+
+from msgspec.structs import replace
+
+from taintcrawl.checking.model import Cause, Extraction, Outcome
+from taintcrawl.checking.state import Failure, Hop, Job, Observation, State
+from taintcrawl.directives.parameters import provided_parameters
+from taintcrawl.directives.render import Values
+from taintcrawl.documents.urls import stable_url
+
+FAILURES_BEFORE_TAINT = 3
+CHANGES_REMEMBERED = 8
+BROKEN_SELECTOR = (Cause.FOLLOW_FAILED, Cause.EXTRACT_FAILED)
+_LOOK_TWICE = (*BROKEN_SELECTOR, Cause.CHANGED, Cause.GUARD, Cause.GONE, Cause.MISSING_PARAMETER)
+REFUSED_STATUSES = ("HTTP 401", "HTTP 403")
+
+
+class Novelty(Enum):
+    NEW = auto()
+    FURTHER = auto()  # still broken, on a page that has changed again: an open taint covers it
+    REPEAT = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    failure: Failure
+    fingerprint: str = ""
+    novelty: Novelty = Novelty.NEW
+
+    @property
+    def needs_second_look(self) -> bool:
+        doubtful = self.failure.cause in _LOOK_TWICE or self.failure.detail.startswith(REFUSED_STATUSES)
+        return doubtful and self.novelty is not Novelty.REPEAT
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    outcome: Outcome  # unless a finding makes it `tainted`
+    state: State
+    findings: tuple[Finding, ...] = ()
+
+
+def judge(job: Job, seen: Observation, now: float) -> Verdict:
+    state = job.state
+    if seen.failure and seen.failure.cause is Cause.UNREACHABLE:
+        return _passing_fault(state, seen.failure)
+    if failure := seen.failure or _older_values(state, seen) or _lost_parameters(job, seen):
+        return _setback(state, seen, failure)
+
+    after = _adopt(state, seen, now)
+    findings = []
+    if event := _passed_over(state.baseline, seen.hops):
+        findings.append(Finding(event))
+    if not job.directive.extracting and not findings and (event := _change(state.baseline, seen.hops)):
+        findings.append(Finding(event))
+        if event.cause is Cause.CHANGED:
+            after = _with_change(after, now)
+    if gap := _unfilled(job, seen):
+        finding = _compare(state, gap, gap.detail)
+        findings.append(finding)
+        after = replace(after, findings={gap.cause: finding.fingerprint})
+    outcome = Outcome.UPDATED if values_differ(state.values, seen.values) else Outcome.UNCHANGED
+    return Verdict(outcome, after, tuple(findings))
+
+
+def accept(job: Job, held: Observation, now: float) -> State:
+    """The state once a person has accepted held values, with any parameters that they leave unfilled."""
+    seen = replace(held, failure=None)
+    return judge(replace(job, state=_adopt(job.state, seen, now)), seen, now).state
+
+
+def _adopt(state: State, seen: Observation, now: float) -> State:
+    """The state once this run is the baseline."""
+    differ = values_differ(state.values, seen.values)
+    dated = _date_of(seen)
+    if not differ and dated is not None and (earlier := _comparable_date(state, seen)) is not None:
+        dated = max(dated, earlier)
+    after = State(
+        baseline=seen.hops,
+        values=seen.values,
+        dated=dated,
+        rules=state.rules,
+        since=state.since or now,
+        changes=state.changes,
+    )
+    return _with_change(after, now) if differ and state.values else after
+
+
+def values_differ(old: Extraction | None, new: Extraction | None) -> bool:
+    return new is not None and (old is None or (old.items, old.names) != (new.items, new.names))
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+def content_of(hop: Hop) -> tuple[str, str]:
+    return stable_url(hop.url), hop.digest or hop.snapshot
+
+
+def _with_change(state: State, now: float) -> State:
+    return replace(state, changes=(*state.changes, now)[-CHANGES_REMEMBERED:])
+
+
+def _passing_fault(state: State, failure: Failure) -> Verdict:
+    state = replace(state, failures=state.failures + 1)
+    if state.failures != FAILURES_BEFORE_TAINT:
+        return Verdict(Outcome.ERROR, state)
+    detail = f"{FAILURES_BEFORE_TAINT} checks in a row failed; the last: {failure.detail}"
+    return Verdict(Outcome.ERROR, state, (Finding(replace(failure, detail=detail)),))
+
+
+def _setback(state: State, seen: Observation, failure: Failure) -> Verdict:
+    if seen.values is not None:
+        subject: object = seen.values.items
+    elif failure.cause in BROKEN_SELECTOR:
+        subject = content_of(seen.hops[failure.hop])
+    else:
+        subject = stable_url(failure.url)
+    finding = _compare(state, failure, subject)
+    findings = {**state.findings, failure.cause: finding.fingerprint}
+    return Verdict(Outcome.UNCHANGED, replace(state, setback=seen, findings=findings, failures=0), (finding,))
+
+
+def _compare(state: State, failure: Failure, subject: object) -> Finding:
+    mark = fingerprint(subject)
+    reported = state.findings.get(failure.cause)
+    if reported == mark:
+        return Finding(failure, mark, Novelty.REPEAT)
+    further = reported is not None and failure.cause in BROKEN_SELECTOR
+    return Finding(failure, mark, Novelty.FURTHER if further else Novelty.NEW)
+
+
+def _at_end(seen: Observation, cause: Cause, detail: str) -> Failure:
+    return Failure(cause, detail, seen.hops[-1].url, len(seen.hops) - 1)
+
+
+def _change(baseline: tuple[Hop, ...], hops: tuple[Hop, ...]) -> Failure | None:
+    if not baseline:
+        return Failure(
+            Cause.NEW, "first check: compare the page with its source", hops[-1].url, len(hops) - 1
+        )
+    for index, (old, new) in enumerate(zip(baseline, hops, strict=True)):
+        if old.url != new.url and stable_url(old.url) != stable_url(new.url):
+            return Failure(Cause.CHANGED, f"the chain now leads here, not to {old.url}", new.url, index)
+        if old.digest != new.digest:
+            return Failure(Cause.CHANGED, "the content changed", new.url, index)
+    return None
+
+
+def _passed_over(baseline: tuple[Hop, ...], hops: tuple[Hop, ...]) -> Failure | None:
+    for index, (old, new) in enumerate(zip(baseline, hops, strict=False)):
+        if not (old.followed and new.followed and new.followed.later):
+            continue
+        if stable_url(old.followed.link.url) != stable_url(new.followed.link.url):
+            continue
+        known = {stable_url(link.url) for link in old.followed.later}
+        for link in new.followed.later:
+            if stable_url(link.url) not in known:
+                chosen = new.followed.link
+                detail = (
+                    f'the follow still takes "{chosen.label or chosen.url}", '
+                    f'but "{link.label}" ({link.url}) looks newer'
+                )
+                return Failure(Cause.GUARD, detail, new.url, index)
+    return None
+
+
+def _date_of(seen: Observation) -> float | None:
+    if seen.values is None:
+        return None
+    return seen.hops[-1].modified if seen.values.released is None else seen.values.released
+
+
+def _comparable_date(state: State, seen: Observation) -> float | None:
+    """A printed date compares across releases; Last-Modified only for one URL."""
+    if not (state.baseline and seen.values):
+        return None
+    if seen.values.released is not None or state.baseline[-1].url == seen.hops[-1].url:
+        return state.dated
+    return None
+
+
+def _older_values(state: State, seen: Observation) -> Failure | None:
+    if not values_differ(state.values, seen.values):
+        return None
+    current, new = _comparable_date(state, seen), _date_of(seen)
+    if current is None or new is None or new >= current:
+        return None
+    new_day, current_day = (f"{datetime.fromtimestamp(t, UTC):%Y-%m-%d %H:%M}" for t in (new, current))
+    return _at_end(seen, Cause.GUARD, f"the new values are dated {new_day}, the current ones {current_day}")
+
+
+def _missing(job: Job, values: Extraction | None) -> set[str]:
+    if not job.needs or values is None:
+        return set()
+    return set(job.needs) - provided_parameters(job.directive, Values(values.items, values.names))
+
+
+def _no_item_for(names: set[str], seen: Observation) -> Failure:
+    listed = ", ".join("{{{" + name + "}}}" for name in sorted(names))
+    return _at_end(seen, Cause.MISSING_PARAMETER, f"there is no item for {listed}, and no default")
+
+
+def _lost_parameters(job: Job, seen: Observation) -> Failure | None:
+    """A list that has shrunk may also have shifted, so it is held."""
+    if job.state.values is None:
+        return None
+    lost = _missing(job, seen.values) - _missing(job, job.state.values)
+    return _no_item_for(lost, seen) if lost else None
+
+
+def _unfilled(job: Job, seen: Observation) -> Failure | None:
+    if job.lacks_template:
+        return _at_end(seen, Cause.BAD_DIRECTIVE, f"the page {job.directive.template} does not exist")
+    missing = _missing(job, seen.values)
+    return _no_item_for(missing, seen) if missing else None

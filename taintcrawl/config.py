@@ -1,0 +1,84 @@
+"""Every setting with its default, read without importing Scrapy."""
+
+import ipaddress
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from taintcrawl.errors import TaintcrawlError
+
+PREFIX = "TAINTCRAWL_"
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+_MAY_BE_ZERO = {"delay", "max_redirects", "max_follows"}
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    """The field `max_items` is the setting `TAINTCRAWL_MAX_ITEMS`, and so on."""
+
+    store: str = "taintcrawl.db"
+    delay: float = 1.0
+    allow_networks: str = ""
+    contact: str = ""
+    hosts_file: str = ""
+    chromium: str = ""
+    concurrency: int = 256
+    host_concurrency: int = 8
+    max_wait: float = 60.0
+    max_response_bytes: int = 50_000_000
+    request_timeout: float = 60.0
+    max_redirects: int = 10
+    max_follows: int = 20
+    max_page_bytes: int = 5_000_000
+    max_items: int = 10_000
+    selector_timeout: float = 5.0
+    parse_timeout: float = 60.0
+    max_worker_bytes: int = 4_000_000_000
+
+    @classmethod
+    def load(cls, overrides: Mapping[str, Any] | None = None) -> "Config":
+        """Read `overrides`, then the environment. Both use the full names of the settings."""
+        given = {**os.environ, **(overrides or {})}
+        values = {}
+        for field in fields(cls):
+            value = given.get(PREFIX + field.name.upper())
+            if value is not None and value != "":
+                values[field.name] = _convert(field.name, value, type(field.default))
+        config = cls(**values)
+        config.networks()
+        return config
+
+    @classmethod
+    def defaults_and_environment(cls) -> dict[str, Any]:
+        """Each setting as it was given, unchecked."""
+        return {name: os.environ.get(name, default) for name, default in cls().as_settings().items()}
+
+    def as_settings(self) -> dict[str, Any]:
+        return {PREFIX + field.name.upper(): getattr(self, field.name) for field in fields(self)}
+
+    def networks(self) -> tuple[Network, ...]:
+        try:
+            return tuple(
+                ipaddress.ip_network(part, strict=False)
+                for part in self.allow_networks.replace(",", " ").split()
+            )
+        except ValueError as error:
+            raise TaintcrawlError(
+                f"{PREFIX}ALLOW_NETWORKS takes CIDRs such as 127.0.0.0/8,10.1.0.0/16: {error}"
+            ) from None
+
+
+def _convert(name: str, value: Any, kind: type) -> Any:
+    if kind is str:
+        return ",".join(value) if isinstance(value, list | tuple) else str(value)
+    try:
+        number = kind(value)
+    except (TypeError, ValueError):
+        number = -1
+    if not math.isfinite(number) or number < 0 or (number == 0 and name not in _MAY_BE_ZERO):
+        wanted = "a whole number" if kind is int else "a number"
+        least = "of 0 or more" if name in _MAY_BE_ZERO else "above 0"
+        raise TaintcrawlError(f"{PREFIX}{name.upper()} must be {wanted} {least}, not {value!r}")
+    return number

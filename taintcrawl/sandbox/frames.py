@@ -1,0 +1,28 @@
+"""What passes between the crawler and a worker."""
+
+import pickle
+import struct
+from typing import Any, NamedTuple
+
+from taintcrawl.checking.model import CheckFailedError
+
+HEADER = struct.Struct("!Q")
+
+
+class DocumentKey(NamedTuple):
+    """All that decides how a body is parsed."""
+
+    snapshot: str
+    content_type: str
+    url: str
+
+
+class Reply(NamedTuple):
+    result: Any
+    error: CheckFailedError | None
+    parses: int
+
+
+def frame(message: object) -> bytes:
+    payload = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return HEADER.pack(len(payload)) + payload

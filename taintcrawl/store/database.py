@@ -1,0 +1,179 @@
+"""Opening a store, and its transactions. Database faults become StoreError here."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+
+from taintcrawl.errors import MissingExtraError, StoreError
+from taintcrawl.store import migrations
+
+LOCK_WAIT_SECONDS = 120
+_SMALLEST_SQLITE_PAGE = 4096
+_WRITER_LOCK = 0x7461696E74  # any number that other programs are unlikely to use
+
+
+class Database:
+    """A SQLite file or a PostgreSQL database. On both, writers take turns and readers see one moment."""
+
+    def __init__(self, engine: Engine, label: str, path: Path | None = None) -> None:
+        self.engine = engine
+        self.label = label
+        self.path = path
+        self.is_sqlite = engine.dialect.name == "sqlite"
+
+    @classmethod
+    def open(cls, location: str) -> Self:
+        """Open a store, creating or upgrading it if need be."""
+        path = sqlite_path(location)
+        if path is None:
+            engine = _postgresql_engine(location)
+            database = cls(engine, engine.url.set(drivername="postgresql", query={}).render_as_string())
+        else:
+            if not path.exists():
+                _create_file(path)
+            _refuse_if_cut_short(path)
+            database = cls(_sqlite_engine(path), str(path), path)
+        try:
+            database._bring_up_to_date()
+        except BaseException:
+            database.close()
+            raise
+        return database
+
+    @classmethod
+    def scratch(cls) -> Self:
+        """An empty store in memory."""
+        engine = create_engine(
+            "sqlite://",
+            poolclass=StaticPool,
+            connect_args={"isolation_level": None, "check_same_thread": False},
+        )
+        database = cls(engine, "in memory")
+        database._bring_up_to_date()
+        return database
+
+    @classmethod
+    def open_or_scratch(cls, location: str) -> Self:
+        """For work that only reads: a store that does not exist is empty, and is not created."""
+        return cls.open(location) if exists(location) else cls.scratch()
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._transaction(
+            "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        )
+
+    def write(self) -> AbstractContextManager[Connection]:
+        return self._transaction(
+            "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
+        )
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """A connection with no transaction begun."""
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except DBAPIError as error:
+            refused = getattr(error.orig, "sqlstate", None) == "42501"  # PostgreSQL: not permitted
+            if isinstance(error, IntegrityError | ProgrammingError) and not refused:
+                raise
+            reason = str(error.orig).strip().splitlines()[0]
+            raise StoreError(f"cannot use the store {self.label}: {reason}") from error
+
+    @contextmanager
+    def _transaction(self, opening: str) -> Iterator[Connection]:
+        with self.connect() as connection:
+            connection.exec_driver_sql(opening)
+            yield connection
+            connection.commit()
+
+    def _bring_up_to_date(self) -> None:
+        with self.read() as connection:
+            if migrations.stored_format(connection, self.label) == migrations.current_format():
+                return
+        with self.write() as connection:
+            migrations.upgrade(connection, self.label)
+
+
+def sqlite_path(location: str) -> Path | None:
+    if "://" in location and not location.startswith("sqlite:///"):
+        return None
+    return Path(location.removeprefix("sqlite:///")).expanduser()
+
+
+def exists(location: str) -> bool:
+    path = sqlite_path(location)
+    return path is None or path.exists()
+
+
+def _sqlite_engine(path: Path) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path.absolute())),
+        connect_args={"isolation_level": None, "timeout": LOCK_WAIT_SECONDS},
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        # In WAL mode a power cut can then undo the last transactions, whole; the next check redoes them.
+        connection.execute("PRAGMA synchronous = NORMAL")
+
+    return engine
+
+
+def _postgresql_engine(location: str) -> Engine:
+    try:
+        url = make_url(location)
+    except (ArgumentError, ValueError):
+        raise StoreError(
+            "the store's URL is malformed; the form is postgresql://user@host/database"
+        ) from None
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise StoreError(f"a store is a file path or a postgresql:// URL, not {url.drivername}://")
+    try:
+        return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
+    except ImportError:
+        raise MissingExtraError("A PostgreSQL store", "postgresql") from None
+
+
+def _create_file(path: Path) -> None:
+    """Build the store aside and link it into place, so that nobody meets a half-made one."""
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".taintcrawl-") as folder:
+            draft = Path(folder, "store")
+            with Database(_sqlite_engine(draft), str(path)) as database:
+                with database.connect() as connection:
+                    connection.exec_driver_sql("PRAGMA auto_vacuum = INCREMENTAL")  # so that prune frees disk
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                database._bring_up_to_date()
+            with suppress(FileExistsError):
+                os.link(draft, path)
+    except OSError as error:
+        raise StoreError(f"cannot create the store {path}: {error.strerror}") from error
+
+
+def _refuse_if_cut_short(path: Path) -> None:
+    if path.is_dir():
+        raise StoreError(f"the store {path} is a folder; name a file, such as {path / 'taintcrawl.db'}")
+    # SQLite itself notices missing pages, but takes an empty file for a new database and pads a partial page.
+    size = path.stat().st_size
+    log = path.with_name(path.name + "-wal")
+    if size == 0 or (size % _SMALLEST_SQLITE_PAGE and not log.exists()):
+        raise StoreError(
+            f"the store {path} is damaged or is no store: the file is {'cut short' if size else 'empty'}. "
+            "Restore it from a backup, or remove it to start afresh"
+        )

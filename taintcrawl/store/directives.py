@@ -1,0 +1,84 @@
+"""Keeping the stored directives in step with the pages that hold them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+from sqlalchemy import Connection, Row, select
+
+from taintcrawl.checking.state import State
+from taintcrawl.directives.model import Directive
+from taintcrawl.store.jobs import decode_directive, decode_state
+from taintcrawl.store.schema import directives
+from taintcrawl.store.sources import drop_unused, ensure_sources
+from taintcrawl.store.sql import batches, insert_many, rows_among, to_json
+
+
+def replace_directives(
+    connection: Connection, held: Mapping[str, Sequence[Directive]], now: float
+) -> tuple[set[str], set[str]]:
+    """Make each page hold exactly these. Returns the other pages that gained, and that lost, a directive."""
+    stored: dict[str, dict[str, Row[Any]]] = {holder: {} for holder in held}
+    for row in rows_among(connection, select(directives), directives.c.holder, held):
+        stored[row.holder][row.key] = row
+    names = ensure_sources(connection, (directive.src for wanted in held.values() for directive in wanted))
+
+    new_rows, dropped, gained = [], [], set()
+    for holder, wanted in held.items():
+        by_key = {directive.key(): directive for directive in wanted}
+        leftovers: dict[tuple[str, str], list[Row[Any]]] = {}
+        for key, row in stored[holder].items():
+            if key not in by_key:
+                leftovers.setdefault((row.page, row.source), []).append(row)
+        for key, directive in by_key.items():
+            page, source = directive.dst or holder, names[directive.src]
+            columns = {
+                "key": key,
+                "spec": to_json(directive),
+                "name": directive.name,
+                "template": directive.template,
+            }
+            if same := stored[holder].get(key):
+                if decode_directive(same.spec) != directive:
+                    _update(connection, same, columns, now)
+                continue
+            gained.add(page)
+            if earlier := _take_forerunner(leftovers.get((page, source), []), directive):
+                # The page keeps showing its values, and the guards keep something to compare with.
+                state = State(values=decode_state(earlier.state).values)
+                _update(connection, earlier, {**columns, "state": to_json(state), "problem": None}, now)
+            else:
+                host = urlsplit(directive.src).hostname or ""
+                new_rows.append(
+                    {**columns, "holder": holder, "page": page, "source": source, "host": host, "due_at": now}
+                )
+        dropped += [row for rows in leftovers.values() for row in rows]
+
+    insert_many(connection, directives, new_rows)
+    for batch in batches(row.id for row in dropped):
+        connection.execute(directives.delete().where(directives.c.id.in_(batch)))
+    drop_unused(connection, {row.source for row in dropped})
+    return gained, {row.page for row in dropped if row.page != row.holder}
+
+
+def set_scheduled(connection: Connection, holder: str, due_at: float | None) -> None:
+    """With no due time, a page's directives are left out of `all` and `due`."""
+    needs_change = directives.c.due_at.is_not(None) if due_at is None else directives.c.due_at.is_(None)
+    connection.execute(
+        directives.update().where(directives.c.holder == holder, needs_change).values(due_at=due_at)
+    )
+
+
+def _take_forerunner(candidates: list[Row[Any]], directive: Directive) -> Row[Any] | None:
+    for index, row in enumerate(candidates):
+        if directive.reads_same_values(decode_directive(row.spec)):
+            return candidates.pop(index)
+    return None
+
+
+def _update(connection: Connection, row: Row[Any], columns: Mapping[str, Any], now: float) -> None:
+    connection.execute(
+        directives.update()
+        .where(directives.c.id == row.id)
+        .values({**columns, "version": row.version + 1, "due_at": now, "checked_at": None})
+    )

@@ -1,0 +1,154 @@
+"""Saving and removing pages, with all that follows for their directives."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, select
+
+from taintcrawl.checking.model import Cause
+from taintcrawl.checking.verdict import fingerprint
+from taintcrawl.config import Config
+from taintcrawl.directives.model import Directive
+from taintcrawl.directives.parameters import clash
+from taintcrawl.directives.scan import Found, find_directives
+from taintcrawl.directives.titles import normalize_title
+from taintcrawl.errors import DirectiveError, EditConflictError, LimitError, TaintcrawlError
+from taintcrawl.store import pages as page_store
+from taintcrawl.store.directives import replace_directives
+from taintcrawl.store.jobs import decode_directive, decode_names
+from taintcrawl.store.needs import refresh_needs
+from taintcrawl.store.schema import directives, pages
+from taintcrawl.store.sql import rows_among, storable, to_json
+from taintcrawl.store.taints import StoredTaint, clear_taints, open_taints, taints_of_page
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A page that is ready to be saved. Made outside the transaction, as parsing takes time."""
+
+    title: str
+    text: str
+    found: Sequence[Found]
+
+
+@dataclass(slots=True)
+class _Sorted:
+    sound: list[Directive] = field(default_factory=list)
+    faults: list[DirectiveError] = field(default_factory=list)
+
+
+def draft_page(title: str, text: str, config: Config) -> Draft:
+    title = normalize_title(title)
+    if len(text.encode(errors="replace")) > config.max_page_bytes:
+        raise LimitError(f"{title} is over {config.max_page_bytes:,} bytes (TAINTCRAWL_MAX_PAGE_BYTES)")
+    if storable(text) != text:
+        raise TaintcrawlError(f"{title} is not text: it holds a NUL or a broken character; save it as UTF-8")
+    return Draft(title, text, find_directives(text, title, max_follows=config.max_follows))
+
+
+def put_page(
+    connection: Connection, draft: Draft, author: str, now: float, *, based_on: int | None = None
+) -> int:
+    """Save one page, or refuse it for its first fault. `based_on` is the revision edited; 0 for none."""
+    if based_on is not None:
+        current = page_store.current_revisions(connection, [draft.title]).get(draft.title)
+        if (current.number if current else 0) != based_on:
+            raise EditConflictError(f"{draft.title} was changed while you edited it")
+    sorted_out = _sort_out(connection, [draft])
+    if faults := sorted_out[draft.title].faults:
+        raise faults[0]
+    _save(connection, [draft], sorted_out, author, now)
+    return page_store.current_revision(connection, draft.title).number
+
+
+def import_pages(
+    connection: Connection, drafts: Iterable[Draft], author: str, now: float
+) -> dict[str, list[DirectiveError]]:
+    """Save many pages. One with a faulty directive is kept and tainted; the faults are returned by title."""
+    latest = list({draft.title: draft for draft in drafts}.values())
+    sorted_out = _sort_out(connection, latest)
+    _save(connection, latest, sorted_out, author, now)
+    return {title: page.faults for title, page in sorted_out.items() if page.faults}
+
+
+def remove_page(connection: Connection, title: str, author: str, now: float) -> None:
+    """Its revisions and directives go. Its values and taints stay on record, the taints as cleared."""
+    page_store.current_revision(connection, title)
+    page_store.drop_page(connection, title)
+    clear_taints(connection, [taint.id for taint in taints_of_page(connection, title)], author, now)
+    _apply(connection, {title: []}, now)
+
+
+def _sort_out(connection: Connection, drafts: Sequence[Draft]) -> dict[str, _Sorted]:
+    """Part each page's directives into the sound ones, and the malformed or clashing ones."""
+    result = {draft.title: _Sorted() for draft in drafts}
+    aimed_at = {f.directive.dst for draft in drafts for f in draft.found if f.directive and f.directive.dst}
+    claimed: dict[tuple[str, str | None], list[tuple[str, Directive]]] = {}
+    query = select(directives.c.page, directives.c.name, directives.c.holder, directives.c.spec)
+    for row in rows_among(connection, query, directives.c.page, aimed_at):
+        if (
+            row.holder not in result
+            and row.holder != row.page
+            and (old := decode_directive(row.spec)).extracting
+        ):
+            claimed.setdefault((row.page, row.name), []).append((row.holder, old))
+
+    for draft in drafts:
+        page, keys = result[draft.title], set()
+        for found in draft.found:
+            directive = found.directive
+            if found.error:
+                page.faults.append(found.error)
+            if directive is None or (key := directive.key()) in keys:
+                continue
+            if directive.dst and directive.extracting:
+                rivals = claimed.setdefault((directive.dst, directive.name), [])
+                if holder := next((holder for holder, rival in rivals if clash(rival, directive)), None):
+                    cause = (
+                        f"a directive in {holder} already fills these parameters of {directive.dst}; "
+                        "give this one another name="
+                    )
+                    page.faults.append(DirectiveError(cause, found.line, found.column))
+                    continue
+                rivals.append((draft.title, directive))
+            keys.add(key)
+            page.sound.append(directive)
+    return result
+
+
+def _save(
+    connection: Connection,
+    drafts: Sequence[Draft],
+    sorted_out: Mapping[str, _Sorted],
+    author: str,
+    now: float,
+) -> None:
+    page_store.add_revisions(connection, {draft.title: draft.text for draft in drafts}, author, now)
+    _complain(connection, {title: page.faults for title, page in sorted_out.items()}, now)
+    _apply(connection, {title: page.sound for title, page in sorted_out.items()}, now)
+
+
+def _apply(connection: Connection, held: Mapping[str, Sequence[Directive]], now: float) -> None:
+    gained, lost = replace_directives(connection, held, now)
+    unfed = refresh_needs(connection, {*held, *gained, *lost})
+    orphans = [
+        StoredTaint(
+            title, Cause.MISSING_PARAMETER, "the directive that filled its parameters was removed", now
+        )
+        for title in sorted(unfed & lost)
+    ]
+    open_taints(connection, orphans)
+
+
+def _complain(connection: Connection, faults: Mapping[str, Sequence[DirectiveError]], now: float) -> None:
+    for row in rows_among(connection, select(pages.c.title, pages.c.complaints), pages.c.title, faults):
+        # Without the position, so that editing the prose above a fault does not report it again.
+        current = {fingerprint(fault.cause): fault for fault in faults[row.title]}
+        reported = set(decode_names(row.complaints))
+        if current.keys() == reported:
+            continue
+        if fresh := [str(fault) for mark, fault in current.items() if mark not in reported]:
+            open_taints(connection, [StoredTaint(row.title, Cause.BAD_DIRECTIVE, "; ".join(fresh[:20]), now)])
+        connection.execute(
+            pages.update().where(pages.c.title == row.title).values(complaints=to_json(list(current)))
+        )

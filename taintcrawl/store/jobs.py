@@ -1,0 +1,90 @@
+"""Directives as work: which are due, and all that checking them needs."""
+
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from taintcrawl.checking.state import Job, State
+from taintcrawl.directives.model import Directive
+from taintcrawl.store.schema import directives
+from taintcrawl.store.sql import batches, rows_among
+
+decode_directive = msgspec.json.Decoder(Directive).decode
+decode_state = msgspec.json.Decoder(State).decode
+decode_names = msgspec.json.Decoder(tuple[str, ...]).decode
+
+_JOBS = select(
+    directives.c.id,
+    directives.c.version,
+    directives.c.page,
+    directives.c.source,
+    directives.c.spec,
+    directives.c.state,
+    directives.c.needs,
+    directives.c.lacks_template,
+    directives.c.due_at,
+)
+
+
+def ids_by_host(
+    connection: Connection, *, sources: Sequence[str] = (), due_by: float | None = None
+) -> dict[str, "array[int]"]:
+    """The directives to check, at eight bytes each; the rest of each is loaded when its turn comes."""
+    query = select(directives.c.host, directives.c.id)
+    if due_by is not None:
+        query = query.where(directives.c.due_at <= due_by).order_by(directives.c.due_at)
+    elif not sources:
+        query = query.where(directives.c.due_at.is_not(None))
+    parts = [query.where(directives.c.source.in_(batch)) for batch in batches(dict.fromkeys(sources))]
+    found: dict[str, array[int]] = defaultdict(lambda: array("q"))
+    for part in parts or [query]:
+        for host, directive_id in connection.execute(part.execution_options(yield_per=5000)):
+            found[host].append(directive_id)
+    return found
+
+
+def shard_of(host: str, shards: int) -> int:
+    """Counted from 1. All of a host's directives fall in one shard, so one crawl paces them."""
+    return zlib.crc32(host.encode()) % shards + 1
+
+
+def load_jobs(connection: Connection, ids: Iterable[int]) -> list[Job]:
+    return [
+        Job(
+            directive_id,
+            version,
+            page,
+            source,
+            decode_directive(spec),
+            decode_state(state),
+            decode_names(needs),
+            lacks_template,
+            due_at is not None,
+        )
+        for directive_id, version, page, source, spec, state, needs, lacks_template, due_at in rows_among(
+            connection, _JOBS, directives.c.id, ids
+        )
+    ]
+
+
+def jobs_where(connection: Connection, condition: ColumnElement[bool]) -> list[Job]:
+    ids = connection.scalars(select(directives.c.id).where(condition)).all()
+    return sorted(load_jobs(connection, ids), key=lambda job: job.id)
+
+
+def jobs_of_page(connection: Connection, title: str) -> list[Job]:
+    """The directives that feed or taint a page."""
+    return jobs_where(connection, directives.c.page == title)
+
+
+def jobs_of_source(connection: Connection, name: str) -> list[Job]:
+    return jobs_where(connection, directives.c.source == name)
+
+
+def next_due(connection: Connection) -> float | None:
+    due_at: float | None = connection.scalar(select(func.min(directives.c.due_at)))
+    return due_at

@@ -1,0 +1,129 @@
+"""Writing what checks found: outcome, values, taints and baseline together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+from sqlalchemy import Connection, bindparam, select
+
+from taintcrawl.checking.model import Cause, Outcome
+from taintcrawl.checking.schedule import LONGEST, next_interval
+from taintcrawl.checking.state import Evidence, Job, Observation
+from taintcrawl.checking.verdict import Finding, Novelty, Verdict
+from taintcrawl.directives.model import Directive
+from taintcrawl.records import CheckResult
+from taintcrawl.store.pages import create_targets
+from taintcrawl.store.readings import add_readings
+from taintcrawl.store.schema import directives
+from taintcrawl.store.sql import rows_among, storable, to_json
+from taintcrawl.store.taints import StoredTaint, open_causes, open_taints
+
+_BY_ID = directives.update().where(directives.c.id == bindparam("directive"))
+
+
+@dataclass(slots=True)
+class Checked:
+    job: Job
+    seen: Observation
+    verdict: Verdict
+    repair: Directive | None = None
+
+
+def record_checks(connection: Connection, checks: Sequence[Checked], now: float) -> list[CheckResult]:
+    query = select(directives.c.id, directives.c.version)
+    versions = dict(rows_among(connection, query, directives.c.id, (c.job.id for c in checks)))
+    # Another process has recorded its own check, or a person has edited or accepted, since these were read.
+    current = [check for check in checks if versions.get(check.job.id) == check.job.version]
+    results = [
+        _result(check, Outcome.UNCHANGED, None, "not recorded: another crawl or an edit came first")
+        for check in checks
+        if versions.get(check.job.id) != check.job.version
+    ]
+
+    already_open = open_causes(connection, [check.job.id for check in current if check.verdict.findings])
+    new_taints: list[StoredTaint] = []
+    for check in current:
+        standing = []
+        for finding in check.verdict.findings:
+            is_open = (check.job.id, finding.failure.cause.value) in already_open
+            opens = finding.novelty is Novelty.NEW or (finding.novelty is Novelty.FURTHER and not is_open)
+            if opens:
+                new_taints.append(_taint(check, finding, now))
+            if opens or (is_open and check.verdict.outcome is not Outcome.UPDATED):
+                standing.append(finding.failure)
+        if standing:
+            results.append(_result(check, Outcome.TAINTED, standing[0].cause, standing[0].detail))
+        else:
+            results.append(_result(check, check.verdict.outcome, None, _problem(check)))
+
+    updated = [(c.job, c.verdict.state) for c in current if c.verdict.outcome is Outcome.UPDATED]
+    aimed = {
+        c.job.page
+        for c in current
+        if c.job.directive.dst and (c.verdict.findings or c.verdict.outcome is Outcome.UPDATED)
+    }
+    create_targets(connection, aimed, now)
+    add_readings(connection, updated, now)
+    open_taints(connection, new_taints)
+    _save_states(connection, current, now)
+    return results
+
+
+def _save_states(connection: Connection, checks: Sequence[Checked], now: float) -> None:
+    quiet: list[dict[str, Any]] = []
+    moved: list[dict[str, Any]] = []
+    for check in checks:
+        row = {"directive": check.job.id, "checked_at": now, "due_at": _due_at(check, now)}
+        if check.verdict.state == check.job.state:
+            quiet.append(row)
+        else:
+            state, version = to_json(check.verdict.state), check.job.version + 1
+            moved.append({**row, "state": state, "version": version, "problem": _problem(check)})
+    for rows in (quiet, moved):
+        if rows:
+            connection.execute(_BY_ID, rows)
+
+
+def _due_at(check: Checked, now: float) -> float | None:
+    if not check.job.scheduled:
+        return None
+    due_at = now + next_interval(check.job.directive.every, check.verdict.state, now)
+    if check.seen.failure and check.seen.failure.retry_at:
+        return max(due_at, min(check.seen.failure.retry_at, now + LONGEST))
+    return due_at
+
+
+def _problem(check: Checked) -> str | None:
+    if check.verdict.outcome is Outcome.ERROR and check.seen.failure:
+        return storable(check.seen.failure.detail)
+    lasting = [finding.failure for finding in check.verdict.findings if finding.fingerprint]
+    return storable(f"{lasting[0].cause}: {lasting[0].detail}") if lasting else None
+
+
+def _result(check: Checked, outcome: Outcome, cause: Cause | None, detail: str | None) -> CheckResult:
+    job = check.job
+    return CheckResult(job.page, job.source, job.directive.src, outcome.value, cause and cause.value, detail)
+
+
+def _taint(check: Checked, finding: Finding, now: float) -> StoredTaint:
+    job, failure, hops = check.job, finding.failure, check.seen.hops
+    was_set_back = check.verdict.state.setback is check.seen
+    return StoredTaint(
+        page=job.page,
+        cause=failure.cause,
+        detail=failure.detail,
+        opened_at=now,
+        url=failure.url,
+        directive=job.id,
+        source=job.source,
+        fingerprint=finding.fingerprint,
+        snapshot=hops[failure.hop].snapshot if failure.hop < len(hops) else None,
+        evidence=Evidence(
+            directive=job.directive,
+            before=Observation(job.state.baseline, job.state.values),
+            after=replace(check.seen, failure=failure) if was_set_back else check.seen,
+            hop=failure.hop,
+            repair=check.repair,
+        ),
+    )

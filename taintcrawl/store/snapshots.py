@@ -1,0 +1,112 @@
+"""Response bodies by hash, and which URL gave which body when."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from taintcrawl.checking.validators import Known
+from taintcrawl.compat import zstd
+from taintcrawl.errors import StoreError
+from taintcrawl.store.schema import redirects, snapshots, urls, versions
+from taintcrawl.store.sql import batches, insert_many, rows_among, to_json, upsert, url_key
+
+BROWSER = "#browser"  # marks the address of a page as the browser rendered it
+_decode_known = msgspec.json.Decoder(Known).decode
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    url: str
+    snapshot: str
+    content_type: str
+    fetched_at: float
+
+
+def snapshot_hash(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
+
+
+def save_bodies(connection: Connection, bodies: Mapping[str, bytes]) -> None:
+    stored = {row.hash for row in rows_among(connection, select(snapshots.c.hash), snapshots.c.hash, bodies)}
+    rows = [
+        {"hash": name, "size": len(body), "body": zstd.compress(body)}
+        for name, body in bodies.items()
+        if name not in stored
+    ]
+    insert_many(connection, snapshots, rows)
+
+
+def load_body(connection: Connection, snapshot: str) -> bytes | None:
+    """None once the snapshot has been pruned."""
+    packed = connection.scalar(select(snapshots.c.body).where(snapshots.c.hash == snapshot))
+    if packed is None:
+        return None
+    try:
+        body = zstd.decompress(packed)
+    except zstd.ZstdError:
+        body = b""
+    if snapshot_hash(body) != snapshot:
+        raise StoreError(f"the store is damaged: snapshot {snapshot[:12]} does not match its hash")
+    return body
+
+
+def load_known(connection: Connection, addresses: Iterable[str]) -> dict[str, Known]:
+    """An address is a URL, with a #suffix if it was fetched with cookies or by the browser."""
+    query = select(urls.c.url, urls.c.known)
+    rows = rows_among(connection, query, urls.c.key, map(url_key, addresses))
+    return {address: _decode_known(known) for address, known in rows}
+
+
+def save_known(connection: Connection, known: Mapping[str, Known]) -> None:
+    rows = [
+        {"key": url_key(address), "url": address, "snapshot": latest.snapshot, "known": to_json(latest)}
+        for address, latest in known.items()
+    ]
+    upsert(connection, urls, rows)
+    for batch in batches(url_key(address) for address, latest in known.items() if not latest.refresh):
+        connection.execute(redirects.delete().where(redirects.c.key.in_(batch)))
+
+
+def save_redirects(connection: Connection, targets: Mapping[str, str]) -> None:
+    upsert(
+        connection,
+        redirects,
+        [{"key": url_key(url), "url": url, "target": to} for url, to in targets.items()],
+    )
+
+
+def redirected_to(connection: Connection, url: str, most: int) -> str:
+    """Where `url` was last seen to lead, through at most so many redirects."""
+    for _ in range(most):
+        target = connection.scalar(select(redirects.c.target).where(redirects.c.key == url_key(url)))
+        if target is None:
+            break
+        url = target
+    return url
+
+
+def add_versions(connection: Connection, found: Sequence[Version]) -> None:
+    rows = [
+        {
+            "url_key": url_key(version.url),
+            "url": version.url,
+            "snapshot": version.snapshot,
+            "content_type": version.content_type,
+            "fetched_at": version.fetched_at,
+        }
+        for version in found
+    ]
+    insert_many(connection, versions, rows)
+
+
+def versions_of(connection: Connection, url: str) -> list[Version]:
+    """Oldest first."""
+    query = (
+        select(versions.c.url, versions.c.snapshot, versions.c.content_type, versions.c.fetched_at)
+        .where(versions.c.url_key == url_key(url))
+        .order_by(versions.c.fetched_at, versions.c.id)
+    )
+    return [Version(*row) for row in connection.execute(query)]

@@ -1,0 +1,56 @@
+"""A page as its readers get it: rendered with its values, beside its open taints."""
+
+from sqlalchemy import Connection, select
+
+from taintcrawl.directives.format import format_directive
+from taintcrawl.directives.render import Feed, Rendered, Values, render_page
+from taintcrawl.records import Page, Taint, iso_time
+from taintcrawl.store.jobs import decode_directive
+from taintcrawl.store.pages import Revision, current_revision, current_revisions
+from taintcrawl.store.readings import current_readings
+from taintcrawl.store.schema import directives
+from taintcrawl.store.taints import StoredTaint, taints_of_page
+
+
+def render(connection: Connection, revision: Revision) -> Rendered:
+    """The `ref` of a value's segment is the id of its reading."""
+    query = select(directives.c.id, directives.c.key, directives.c.spec).where(
+        directives.c.page == revision.title
+    )
+    rows = connection.execute(query.order_by(directives.c.id)).all()
+    readings = current_readings(connection, [row.id for row in rows])
+    own, aimed, template_titles = {}, [], set()
+    for row in rows:
+        directive, reading = decode_directive(row.spec), readings.get(row.id)
+        values = Values(reading.extraction.items, reading.extraction.names) if reading else None
+        feed = Feed(directive, values, reading.id if reading else 0)
+        if directive.dst:
+            aimed.append(feed)
+        else:
+            own[row.key] = feed
+        if directive.template:
+            template_titles.add(directive.template)
+    templates = {title: found.text for title, found in current_revisions(connection, template_titles).items()}
+    return render_page(revision.text, revision.title, own=own, aimed=aimed, templates=templates)
+
+
+def view_page(connection: Connection, title: str) -> Page:
+    revision = current_revision(connection, title)
+    rendered = render(connection, revision)
+    taints = [view_taint(taint) for taint in taints_of_page(connection, title) if taint.cleared_at is None]
+    return Page(
+        title, rendered.text, list(rendered.values), bool(taints), taints, revision.text, revision.number
+    )
+
+
+def view_taint(taint: StoredTaint) -> Taint:
+    held, repair = taint.held, taint.evidence.repair
+    return Taint(
+        id=taint.id,
+        cause=taint.cause.value,
+        url=taint.url,
+        detail=taint.detail,
+        opened=iso_time(taint.opened_at),
+        held=None if held is None else list(held),
+        repair=format_directive(repair) if repair else None,
+    )
