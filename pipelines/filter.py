@@ -1,0 +1,39 @@
+"""Drops the items that include and exclude rule out, and holds a list that fails a guard."""
+
+from taintcrawl.checking.extraction import filter_items
+from taintcrawl.checking.guards import guard_values
+from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
+from taintcrawl.checking.state import Job
+from taintcrawl.crawling.component import Component
+from taintcrawl.crawling.reader import fail_at
+from taintcrawl.items import CheckItem
+
+_SHORT_LIST = 10_000  # characters
+
+
+class FilterPipeline(Component):
+    async def process_item(self, item: CheckItem) -> CheckItem:
+        if not item.needs_reading or item.values is None:
+            return item
+        found, item.values = item.values, None
+        try:
+            item.values = await self._filter(item.job, found)
+            if reason := await self._guard(item.job, item.values):
+                raise CheckFailedError(Cause.GUARD, reason)
+        except CheckFailedError as error:
+            await fail_at(item, len(item.hops) - 1, error, self.context.sandbox)
+        return item
+
+    # A worker is only needed for what may be slow: a regex from the page, or a long list.
+    async def _filter(self, job: Job, found: Extraction) -> Extraction:
+        if job.directive.includes or job.directive.excludes:
+            return await self.context.sandbox.run(filter_items, [], found, job.directive)
+        return filter_items(found, job.directive)
+
+    async def _guard(self, job: Job, new: Extraction) -> str | None:
+        old = job.state.values
+        if old and job.state.baseline and (old.items, old.labels) == (new.items, new.labels):
+            return None  # these have passed before, or a person has accepted them
+        if job.directive.expect in (None, "number") and sum(map(len, new.items)) < _SHORT_LIST:
+            return guard_values(job.directive, old, new)
+        return await self.context.sandbox.run(guard_values, [], job.directive, old, new)

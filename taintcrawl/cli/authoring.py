@@ -1,0 +1,152 @@
+"""try, suggest and noise."""
+
+import sys
+from dataclasses import replace
+
+import click
+
+from taintcrawl.checking.state import Observation
+from taintcrawl.cli.output import json_option, note, print_json, print_table, say, short_time
+from taintcrawl.cli.session import load_config, open_or_empty
+from taintcrawl.directives.format import format_directive
+from taintcrawl.directives.model import Directive
+from taintcrawl.directives.options import read_source
+from taintcrawl.directives.scan import parse_directive
+from taintcrawl.documents.urls import resolve_url
+from taintcrawl.errors import NotFoundError
+from taintcrawl.inspection.replay import replay
+from taintcrawl.inspection.trial import measure_noise, run_trial, suggest, trial_record
+from taintcrawl.records import iso_time
+from taintcrawl.store.database import Database
+from taintcrawl.store.jobs import jobs_of_source
+from taintcrawl.store.sources import find_source
+
+
+@click.command("try")
+@click.argument("directive")
+@click.option("--history", is_flag=True, help="Replay it on the stored snapshots instead of fetching.")
+@json_option
+def try_command(directive: str, history: bool, as_json: bool) -> None:
+    """Run DIRECTIVE (- for standard input), explain each hop, and store nothing. Exits with 1 if it fails.
+
+    \b
+    Example:
+      taintcrawl try '{{EXTRACT:https://example.org/|Latest release|//td[2]}}'
+    """
+    config = load_config()
+    parsed = parse_directive(
+        sys.stdin.read() if directive == "-" else directive, max_follows=config.max_follows
+    )
+    if history:
+        runs = replay(open_or_empty(), config, parsed)
+        seen = runs[-1].seen
+        if as_json:
+            for run in runs:
+                print_json({"time": iso_time(run.at), **trial_record(run.seen)})
+        else:
+            rows = [(short_time(run.at), _gist(run.seen), run.seen.hops[-1].url) for run in runs]
+            print_table(["Fetched", "Result", "From"], rows)
+    else:
+        with Database.scratch() as scratch:
+            seen = run_trial(scratch, config, parsed)
+        if as_json:
+            print_json(trial_record(seen))
+        else:
+            _explain(parsed, seen)
+    if seen.failure:
+        raise click.exceptions.Exit(1)
+
+
+@click.command("suggest", context_settings={"ignore_unknown_options": True})  # a value may be negative
+@click.argument("url")
+@click.argument("value")
+@click.option("--browser", is_flag=True, help="Read the page once its scripts have run.")
+@json_option
+def suggest_command(url: str, value: str, browser: bool, as_json: bool) -> None:
+    """Write directives that read VALUE from URL, each checked against the page, best first.
+
+    \b
+    Example:
+      taintcrawl suggest https://example.org/population '5 550 203'
+    """
+    found = suggest(load_config(), Directive(read_source(url), browser=browser), value)
+    if not found:
+        raise NotFoundError(f"no selector reads {value!r} from {url}; give the value as the page shows it")
+    for directive in found:
+        if as_json:
+            print_json({"selector": directive.extracts[0], "directive": format_directive(directive)})
+        else:
+            say(format_directive(directive))
+
+
+@click.command("noise")
+@click.argument("source")
+@json_option
+def noise_command(source: str, as_json: bool) -> None:
+    """Fetch SOURCE (a name or a URL) three times, and propose an ignore= for each part that always differs.
+
+    Nothing is applied.
+
+    \b
+    Example:
+      taintcrawl noise example.org-news
+    """
+    any_found = False
+    for directive in _watches(source):
+        found = [(hop.url, noise) for hop in measure_noise(load_config(), directive) for noise in hop.noise]
+        any_found |= bool(found)
+        ignores = tuple(dict.fromkeys((*directive.ignores, *(noise.selector for _, noise in found))))
+        proposal = format_directive(replace(directive, ignores=ignores))
+        for url, noise in found:
+            if as_json:
+                print_json(
+                    {"url": url, "ignore": noise.selector, "samples": noise.samples, "directive": proposal}
+                )
+            else:
+                say(f"ignore={noise.selector}\n  on {url}, seen as: {' / '.join(noise.samples)}")
+        if found and not as_json:
+            say(proposal, bold=True)
+    if not any_found:
+        note("No part differs on every fetch.")
+
+
+def _watches(source: str) -> list[Directive]:
+    """The source's directives, one for each way of digesting it."""
+    with open_or_empty().read() as connection:
+        try:
+            stored = [job.directive for job in jobs_of_source(connection, find_source(connection, source))]
+        except NotFoundError:
+            if not resolve_url(source):
+                raise
+            return [Directive(read_source(source))]
+    chosen = [directive for directive in stored if not directive.extracting] or stored
+    return list({(each.follows, each.scope, each.ignores, each.browser): each for each in chosen}.values())
+
+
+def _gist(seen: Observation) -> str:
+    if seen.failure:
+        return f"{seen.failure.cause}: {seen.failure.detail}"
+    return ", ".join(seen.values.items) if seen.values else f"digest {(seen.hops[-1].digest or '')[:12]}"
+
+
+def _explain(directive: Directive, seen: Observation) -> None:
+    asked = directive.src
+    for index, hop in enumerate(seen.hops):
+        say(f"{index + 1}. {asked}  ({hop.content_type or 'no type given'})", bold=True)
+        if hop.url != asked:
+            say(f"   redirected to {hop.url}")
+        if hop.followed:
+            say(f'   follow {directive.follows[index]} takes "{hop.followed.link.label}"')
+            for link in hop.followed.later[:3]:
+                say(f'   but "{link.label}" looks newer: {link.url}', fg="yellow")
+            asked = hop.followed.link.url
+    if seen.failure and seen.failure.hop == len(seen.hops):
+        say(f"{len(seen.hops) + 1}. {seen.failure.url}", bold=True)
+    for number, item in enumerate(seen.values.items if seen.values else (), 1):
+        say(f"   item {number}: {item}", fg=None if seen.failure else "green")
+    if seen.values and seen.values.released:
+        say(f"   released {short_time(seen.values.released)}")
+    if seen.failure:
+        say(f"   {_gist(seen)}", fg="red")
+    elif not seen.values:
+        say("   the chain works; a change on any hop will taint the page", fg="green")

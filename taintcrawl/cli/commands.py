@@ -1,0 +1,34 @@
+"""Every command: its name, its module and its line in --help. `copy-store` is `copy_store_command` there."""
+
+SECTIONS = {
+    "Pages": [
+        ("demo", "demo", "Watch a bundled statistics site publish a release."),
+        ("put", "pages", "Save a page."),
+        ("import", "importing", "Save many pages, or take over another tool's watches."),
+        ("show", "pages", "Show a page with its values and taints."),
+        ("remove", "pages", "Delete a page and its directives."),
+    ],
+    "Checking": [
+        ("check", "checking", "Check the sources once."),
+        ("run", "checking", "Keep checking whatever is due."),
+        ("dispatch", "dispatch", "Share the due sources among Scrapyd nodes."),
+        ("status", "status", "List tainted pages, and failing or overdue sources."),
+        ("sources", "status", "List the sources."),
+    ],
+    "Review": [
+        ("diff", "review", "Show what changed at a page's source."),
+        ("history", "review", "Show a page's values over time."),
+        ("clear", "review", "Clear a page's taints."),
+    ],
+    "Writing directives": [
+        ("try", "authoring", "Run a directive, explain each hop, and store nothing."),
+        ("suggest", "authoring", "Write a directive that reads a value."),
+        ("noise", "authoring", "Find the parts of a source that differ on every fetch."),
+    ],
+    "The store": [
+        ("backup", "upkeep", "Copy the store to a file."),
+        ("export", "upkeep", "Write out pages, values, taints or snapshots."),
+        ("prune", "upkeep", "Drop old snapshots that nothing needs."),
+        ("copy-store", "upkeep", "Copy the store into another, such as PostgreSQL."),
+    ],
+}

@@ -1,0 +1,112 @@
+"""diff, history and clear."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import click
+
+from taintcrawl.api import Store
+from taintcrawl.checking.diffs import Passage
+from taintcrawl.cli.output import (
+    counted,
+    harmless,
+    json_option,
+    note,
+    print_json,
+    print_table,
+    say,
+    short_time,
+)
+from taintcrawl.cli.session import load_config, open_or_empty
+from taintcrawl.directives.titles import normalize_title
+from taintcrawl.inspection.changes import HopChange, page_changes
+from taintcrawl.operations.export import reading_record
+from taintcrawl.store.pages import current_revision
+from taintcrawl.store.readings import history
+
+_MARKS = {"removed": ("[-", "-]", "red"), "added": ("{+", "+}", "green")}
+
+
+@click.command("diff")
+@click.argument("title")
+@json_option
+def diff_command(title: str, as_json: bool) -> None:
+    """Show, word by word, what changed at the source: for the page's open taints, or else its last change.
+
+    \b
+    Example:
+      taintcrawl diff Oslo
+    """
+    changes = page_changes(open_or_empty(), load_config(), normalize_title(title))
+    if as_json:
+        for change in changes:
+            print_json(asdict(change))
+    else:
+        print_changes(changes)
+    if not changes:
+        note("There is no change to show.")
+
+
+@click.command("history")
+@click.argument("title")
+@json_option
+def history_command(title: str, as_json: bool) -> None:
+    """Show a page's values over time, oldest first, each with where and when it was read.
+
+    \b
+    Example:
+      taintcrawl history Oslo
+    """
+    with open_or_empty().read() as connection:
+        readings = list(history(connection, current_revision(connection, normalize_title(title)).title))
+    if as_json:
+        for reading in readings:
+            print_json(reading_record(reading))
+    else:
+        rows = [
+            (short_time(r.read_at), r.name, ", ".join(r.extraction.items), r.snapshot[:12], r.url)
+            for r in readings
+        ]
+        print_table(["Read", "Name", "Values", "Snapshot", "From"], rows)
+    if not readings:
+        note("The page has had no values.")
+
+
+@click.command("clear")
+@click.argument("title")
+@click.option("--taint", type=int, metavar="ID", help="Clear only this one.")
+@click.option("--accept", is_flag=True, help="Also write the value that a guard held back.")
+@click.option("--by", metavar="NAME", help="Who reviewed it. Default: your login name.")
+@json_option
+def clear_command(title: str, taint: int | None, accept: bool, by: str | None, as_json: bool) -> None:
+    """Clear a page's taints, recording who and when.
+
+    \b
+    Example:
+      taintcrawl clear Oslo --taint 12 --accept
+    """
+    count = Store(open_or_empty(), load_config()).clear(title, taint=taint, accept=accept, by=by)
+    if as_json:
+        print_json({"title": normalize_title(title), "cleared": count})
+    else:
+        note(f"Cleared {counted(count, 'taint')}.")
+
+
+def print_changes(changes: Sequence[HopChange]) -> None:
+    for change in changes:
+        taint = f"Taint {change.taint}, hop" if change.taint else "Hop"
+        say(f"{taint} {change.hop + 1}: {change.url}", bold=True)
+        if change.old_url != change.url:
+            say(f"  was {change.old_url}")
+        if change.unavailable:
+            say(f"  no diff: {change.unavailable}")
+        for passage in change.passages:
+            click.echo("  " + _marked(passage))
+
+
+def _marked(passage: Passage) -> str:
+    words = []
+    for piece in passage:
+        opening, closing, colour = _MARKS.get(piece.change, ("", "", None))
+        words.append(click.style(opening + harmless(piece.text) + closing, fg=colour))
+    return " ".join(words)

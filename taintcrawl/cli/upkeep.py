@@ -1,0 +1,126 @@
+"""backup, export, prune and copy-store."""
+
+import io
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from taintcrawl.cli.output import counted, json_option, note, print_json
+from taintcrawl.cli.session import open_existing
+from taintcrawl.directives.options import read_interval
+from taintcrawl.errors import StoreError
+from taintcrawl.operations.export import RECORDS, write_csv, write_json_lines, write_warc
+from taintcrawl.store import pruning
+from taintcrawl.store.copying import back_up, copy_store, new_file
+from taintcrawl.store.database import Database, exists
+
+_DAY = 24 * 3600
+
+
+@click.command("backup")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup_command(file: Path) -> None:
+    """Copy the store to a new SQLite FILE, safely while crawls run. The copy is itself a store.
+
+    \b
+    Example:
+      taintcrawl backup monday.db
+    """
+    back_up(open_existing(), file)
+    note(f"Wrote {file}.")
+
+
+@click.command("export")
+@click.argument("what", type=click.Choice([*RECORDS, "snapshots"]))
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "csv", "warc"], case_sensitive=False),
+    help="Default: warc for snapshots, csv for a .csv file, else jsonl.",
+)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="A new file to write.")
+def export_command(what: str, form: str | None, output: Path | None) -> None:
+    """Write out pages, values or taints as JSON lines or CSV, or snapshots as WARC.
+
+    \b
+    Examples:
+      taintcrawl export values --format csv
+      taintcrawl export snapshots -o evidence.warc.gz
+    """
+    suffix = output.suffix.lower() if output else ""
+    form = form or ("warc" if what == "snapshots" else "csv" if suffix == ".csv" else "jsonl")
+    if (form == "warc") != (what == "snapshots"):
+        raise click.UsageError("snapshots are exported as warc, and the rest as jsonl or csv")
+    with ExitStack() as stack:
+        connection = stack.enter_context(open_existing().read())
+        stream = (
+            stack.enter_context(stack.enter_context(new_file(output)).open("wb"))
+            if output
+            else sys.stdout.buffer
+        )
+        if form == "warc":
+            write_warc(connection, stream, compress=suffix == ".gz")
+            return
+        text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+        stack.callback(text.detach)
+        (write_csv if form == "csv" else write_json_lines)(RECORDS[what](connection), text)
+
+
+@click.command("prune")
+@click.option(
+    "--older-than", default="90d", show_default=True, metavar="AGE", help="Such as 12h, 30d, or 0 for all."
+)
+@click.option("--dry-run", is_flag=True, help="Only count them.")
+@json_option
+def prune_command(older_than: str, dry_run: bool, as_json: bool) -> None:
+    """Drop old snapshots. Kept at any age: those of a baseline, each URL's latest, and the evidence of an
+    open taint or a current value.
+
+    \b
+    Example:
+      taintcrawl prune --older-than 30d
+    """
+    age = (
+        int(older_than[:6]) * _DAY
+        if older_than.isdecimal()
+        else 0
+        if older_than == "0d"
+        else read_interval(older_than)
+    )
+    if age is None:
+        raise click.UsageError("--older-than takes an age such as 30d")
+    database = open_existing()
+    if dry_run:
+        with database.read() as connection:
+            sizes = pruning.prunable(connection, time.time() - age)
+        pruned = pruning.Pruned(len(sizes), sum(sizes.values()))
+    else:
+        pruned = pruning.prune(database, time.time() - age)
+    if as_json:
+        print_json(pruned)
+    else:
+        verb = "Would drop" if dry_run else "Dropped"
+        note(f"{verb} {counted(pruned.snapshots, 'snapshot')}, {pruned.bytes:,} bytes.")
+
+
+@click.command("copy-store")
+@click.argument("stores", nargs=-1, required=True, metavar="[FROM] TO")
+def copy_store_command(stores: tuple[str, ...]) -> None:
+    """Copy everything into an empty store. FROM defaults to --store, and is left as it is.
+
+    \b
+    Example:
+      taintcrawl copy-store postgresql://crawler@db.example.org/taintcrawl
+    """
+    if len(stores) > 2:
+        raise click.UsageError("give one store to copy to, or two: from and to")
+    if len(stores) == 2 and not exists(stores[0]):
+        raise StoreError(f"there is no store at {stores[0]}")
+    with (
+        Database.open(stores[0]) if len(stores) == 2 else open_existing() as source,
+        Database.open(stores[-1]) as target,
+    ):
+        note(f"Copied {counted(copy_store(source, target), 'row')} to {target.label}.")

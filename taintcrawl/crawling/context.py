@@ -1,0 +1,101 @@
+"""The parts of one crawl, made once per crawler."""
+
+import asyncio
+import logging
+from typing import Any
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from taintcrawl.config import Config
+from taintcrawl.crawling.fetcher import Fetcher
+from taintcrawl.crawling.ledger import Ledger
+from taintcrawl.crawling.operator import read_hosts_file
+from taintcrawl.crawling.sender import Sender
+from taintcrawl.errors import StoreError, TaintcrawlError
+from taintcrawl.records import CheckResult
+from taintcrawl.sandbox.pool import Sandbox
+from taintcrawl.store.database import Database
+
+logger = logging.getLogger(__name__)
+
+checks_planned = object()  # signal: count
+checks_recorded = object()  # signal: results, once they are committed
+second_look_wanted = object()  # signal: item
+
+# People who know Scrapy will reach for its names; ignoring those in silence could make a crawl impolite.
+_SCRAPY_NAMES = {
+    "DOWNLOAD_DELAY": "TAINTCRAWL_DELAY",
+    "DOWNLOAD_TIMEOUT": "TAINTCRAWL_REQUEST_TIMEOUT",
+    "DOWNLOAD_MAXSIZE": "TAINTCRAWL_MAX_RESPONSE_BYTES",
+    "REDIRECT_MAX_TIMES": "TAINTCRAWL_MAX_REDIRECTS",
+    "CONCURRENT_REQUESTS": "TAINTCRAWL_CONCURRENCY",
+    "CONCURRENT_REQUESTS_PER_DOMAIN": "TAINTCRAWL_HOST_CONCURRENCY",
+}
+
+
+def config_from(settings: BaseSettings) -> Config:
+    given = {name: settings[name] for name in Config().as_settings() if name in settings}
+    given |= {
+        ours: settings[theirs] for theirs, ours in _SCRAPY_NAMES.items() if settings.getpriority(theirs)
+    }
+    return Config.load(given)
+
+
+class CrawlContext:
+    def __init__(self, crawler: Crawler, database: Database | None = None) -> None:
+        self.crawler = crawler
+        self.config = config_from(crawler.settings)
+        self.hosts = read_hosts_file(self.config.hosts_file)
+        self._owns_database = database is None
+        self.database = database or Database.open(self.config.store)
+        self.ledger = Ledger(self.database, self._announce, self.abort)
+        self.sandbox = Sandbox(self.config, self.ledger.body)
+        self.sender = Sender(crawler, self.config)
+        self.fetcher = Fetcher(self.sender, self.ledger, self.config)
+        self.force = False
+        self.fault: BaseException | None = None
+        self._stopping: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._close, signals.spider_closed)
+        crawler.signals.connect(self._pipeline_failed, signals.item_error)
+
+    def abort(self, fault: BaseException) -> None:
+        """End the crawl; whoever started it raises the fault."""
+        if self.fault is None:
+            self.fault = fault
+            logger.error("%s", fault, exc_info=None if isinstance(fault, TaintcrawlError) else fault)
+            self._stopping = asyncio.create_task(self.crawler.stop_async())
+
+    def _pipeline_failed(self, failure: Any) -> None:
+        self.abort(failure.value)
+
+    def _announce(self, results: list[CheckResult]) -> None:
+        for result in results:
+            self.crawler.stats.inc_value(f"taintcrawl/{result.outcome}")
+            if result.outcome != "unchanged":
+                logger.info(
+                    "%s: %s%s", result.page, result.outcome, f" ({result.detail})" if result.detail else ""
+                )
+        self.crawler.signals.send_catch_log(checks_recorded, results=results)
+
+    async def _close(self) -> None:
+        try:
+            self.ledger.close()
+        except StoreError as fault:
+            self.fault = self.fault or fault
+        await self.fetcher.close()
+        await self.sandbox.close()
+        self.crawler.stats.set_value("taintcrawl/parses", self.sandbox.parses)
+        self.crawler.stats.set_value("taintcrawl/requests", self.sender.requests)
+        if self._owns_database:
+            self.database.close()
+
+
+def context_of(crawler: Crawler, database: Database | None = None) -> CrawlContext:
+    """The first call makes it, on `database` if one is given."""
+    attributes = vars(crawler)
+    if "taintcrawl" not in attributes:
+        attributes["taintcrawl"] = CrawlContext(crawler, database)
+    context: CrawlContext = attributes["taintcrawl"]
+    return context

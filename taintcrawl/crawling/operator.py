@@ -1,0 +1,92 @@
+"""The operator's per-host settings: headers, credentials, proxy and CA bundle."""
+
+import re
+import ssl
+import tomllib
+from base64 import b64encode
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from taintcrawl.errors import TaintcrawlError
+
+EVERY_HOST = "*"
+_HOST = re.compile(r"(?P<scheme>https?://)?(?P<host>[^\s/@*]+?)(?P<port>:\d+)?/?")
+_DEFAULT_PORTS = {"http://": ":80", "https://": ":443"}
+
+
+class _Entry(msgspec.Struct, forbid_unknown_fields=True):
+    headers: dict[str, str] = {}
+    username: str | None = None
+    password: str = ""
+    proxy: str | None = None
+    ca_bundle: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HostSettings:
+    headers: dict[str, str] = field(default_factory=dict)
+    proxy: str | None = None
+    tls: ssl.SSLContext | None = None
+
+
+def read_hosts_file(location: str) -> dict[str, HostSettings]:
+    """Settings by `host`, `host:port`, `scheme://host[:port]` or `*`."""
+    if not location:
+        return {}
+    path = Path(location).expanduser()
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        entries = {_normal_key(key): _entry(key, table) for key, table in tables.items()}
+        fallback = entries.get(EVERY_HOST, _Entry())
+        if fallback.headers or fallback.username:
+            raise ValueError(
+                '["*"] takes only proxy and ca_bundle: any page could name a host to send secrets to'
+            )
+        return {key: _settings(entry, fallback, path.parent) for key, entry in entries.items()}
+    except (OSError, ValueError) as error:
+        raise TaintcrawlError(f"TAINTCRAWL_HOSTS_FILE, {path}: {error}") from None
+
+
+def settings_for(hosts: dict[str, HostSettings], origin: str) -> HostSettings | None:
+    return hosts.get(origin) or hosts.get(origin.partition("://")[2]) or hosts.get(EVERY_HOST)
+
+
+def _normal_key(key: str) -> str:
+    if key == EVERY_HOST:
+        return key
+    parts = _HOST.fullmatch(key.lower())
+    if not parts:
+        raise ValueError(f'{key!r} is not a host; write ["https://example.org"]')
+    scheme, port = parts["scheme"] or "", parts["port"] or ""
+    if not scheme and port in _DEFAULT_PORTS.values():
+        scheme = "https://" if port == ":443" else "http://"
+    host = parts["host"].encode("idna").decode()
+    return scheme + host + ("" if port == _DEFAULT_PORTS.get(scheme) else port)
+
+
+def _entry(key: str, table: object) -> _Entry:
+    try:
+        entry = msgspec.convert(table, _Entry)
+    except msgspec.ValidationError as error:
+        raise ValueError(f'[{key}]: {error}. A host name goes in quotes: ["example.org"]') from None
+    if any(re.search(r"[\0\r\n]", name + value) for name, value in entry.headers.items()):
+        raise ValueError(f"[{key}]: a header holds a line break")
+    if entry.proxy and not entry.proxy.startswith(("http://", "https://")):
+        raise ValueError(f"[{key}]: the proxy must be an http:// or https:// URL")
+    return entry
+
+
+def _settings(entry: _Entry, fallback: _Entry, folder: Path) -> HostSettings:
+    headers = dict(entry.headers)
+    if entry.username is not None:
+        headers["Authorization"] = (
+            "Basic " + b64encode(f"{entry.username}:{entry.password}".encode()).decode()
+        )
+    bundle = entry.ca_bundle or fallback.ca_bundle
+    try:
+        tls = ssl.create_default_context(cafile=folder / Path(bundle).expanduser()) if bundle else None
+    except OSError as error:
+        raise ValueError(f"cannot read the CA bundle {bundle}: {error}") from None
+    return HostSettings(headers, fallback.proxy if entry.proxy is None else entry.proxy or None, tls)

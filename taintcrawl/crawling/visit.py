@@ -1,0 +1,50 @@
+"""What lasts for one run of one chain: its cookies, and which GETs it has skipped."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from http.cookiejar import CookieJar
+from typing import Any
+from urllib.request import Request as CookieRequest
+
+
+class Depth(IntEnum):
+    """How hard to look. An answer from this crawl serves any later request of at most its depth."""
+
+    CHEAPEST = 0
+    FULL = 1
+    AGAIN = 2  # the second look: once more, and past caches
+
+
+@dataclass(slots=True)
+class Visit:
+    start: str
+    skipped_get: bool = False
+    skipped_cookies: bool = False  # a skipped GET would have set some
+    _jar: CookieJar | None = None
+
+    def cookie_header(self, url: str) -> str | None:
+        if self._jar is None:
+            return None
+        request = CookieRequest(url)
+        self._jar.add_cookie_header(request)
+        return request.get_header("Cookie")
+
+    def keep_cookies(self, url: str, set_cookies: tuple[str, ...]) -> None:
+        if set_cookies:
+            if self._jar is None:
+                self._jar = CookieJar()
+            answer: Any = _CookieAnswer(set_cookies)
+            self._jar.extract_cookies(answer, CookieRequest(url))
+
+
+@dataclass(frozen=True, slots=True)
+class _CookieAnswer:
+    """As much of a urllib response as a CookieJar reads."""
+
+    set_cookies: tuple[str, ...]
+
+    def info(self) -> "_CookieAnswer":
+        return self
+
+    def get_all(self, name: str, default: list[str]) -> list[str]:
+        return list(self.set_cookies) if name == "Set-Cookie" else default

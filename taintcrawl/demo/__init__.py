@@ -1,0 +1,1 @@
+"""A small statistics site on loopback, for the demonstration."""

@@ -1,0 +1,74 @@
+"""The statistics office of an invented country."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+_DAY = 24 * 3600
+_POPULATION = {2025: "5 550 203", 2026: "5 594 340"}
+_METHOD = {
+    2025: "Residents are people who mean to stay for at least six months.",
+    2026: "Residents are people who mean to stay for at least twelve months.",
+}
+
+
+@dataclass(slots=True)
+class DemoSite:
+    folder: Path
+    url: str = ""
+    requests: list[str] = field(default_factory=list)  # the method of each
+
+    def publish(self, year: int) -> None:
+        releases = "".join(
+            f'<li><a href="population-{each}.html">Population, 1 January {each}</a></li>'
+            for each in sorted(_POPULATION, reverse=True)
+            if each <= year
+        )
+        pages = {
+            "index.html": f"<h1>Statistics Examplia</h1><ul>{releases}</ul>",
+            f"population-{year}.html": (
+                f"<h1>Population, 1 January {year}</h1>"
+                f"<table><tr><th>Whole country</th><td>{_POPULATION[year]}</td></tr></table>"
+            ),
+            "method.html": f"<h1>How we count</h1><p>{_METHOD[year]}</p>",
+        }
+        # A page written this very second would give a Last-Modified that proves nothing.
+        written = time.time() - _DAY * (max(_POPULATION) - year + 1)
+        for name, body in pages.items():
+            (self.folder / name).write_text(f"<!doctype html><title>Statistics Examplia</title>{body}")
+            os.utime(self.folder / name, (written, written))
+
+    def wiki_pages(self) -> dict[str, str]:
+        return {
+            "Examplia": (
+                f"Examplia has {{{{EXTRACT:{self.url}|Population|//tr[th='Whole country']/td}}}} inhabitants."
+            ),
+            "Residence": f"Six months make you a resident.{{{{TAINT:{self.url}method.html}}}}",
+        }
+
+
+@contextmanager
+def serve_demo(folder: Path) -> Iterator[DemoSite]:
+    site = DemoSite(folder)
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_: Any) -> None:
+            site.requests.append(self.command)
+
+        def log_message(self, *_: Any) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=str(folder))) as server:
+        site.url = f"http://127.0.0.1:{server.server_port}/"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield site
+        finally:
+            server.shutdown()

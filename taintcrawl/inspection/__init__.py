@@ -1,0 +1,1 @@
+"""Looking at sources and at stored evidence, without changing the store."""

@@ -1,0 +1,1 @@
+"""Running taintcrawl over time and over machines, and taking its data out."""
