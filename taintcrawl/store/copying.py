@@ -11,8 +11,9 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select, text
 
 from taintcrawl.errors import StoreError
 from taintcrawl.store.database import Database
-from taintcrawl.store.schema import metadata, store_format
+from taintcrawl.store.schema import store_format
 from taintcrawl.store.sql import insert_many
+from taintcrawl.store.tables import metadata
 
 _BATCH_ROWS = 2000
 _BATCH_BYTES = 16_000_000

@@ -9,7 +9,8 @@ from importlib import import_module
 from sqlalchemy import Connection, inspect, select
 
 from taintcrawl.errors import StoreError
-from taintcrawl.store.schema import metadata, store_format
+from taintcrawl.store.schema import store_format
+from taintcrawl.store.tables import metadata
 
 STEPS = ["taintcrawl.store.migrations.format_1"]
 
