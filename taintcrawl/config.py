@@ -1,8 +1,10 @@
 """Every setting with its default, read without importing Scrapy."""
 
+import dataclasses
 import ipaddress
 import math
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -24,6 +26,9 @@ class Config:
     contact: str = ""
     hosts_file: str = ""
     chromium: str = ""
+    notify: str = dataclasses.field(default="", repr=False)
+    token: str = dataclasses.field(default="", repr=False)
+    base_url: str = "http://127.0.0.1:8000"
     concurrency: int = 256
     host_concurrency: int = 8
     max_wait: float = 60.0
@@ -48,6 +53,8 @@ class Config:
                 values[field.name] = _convert(field.name, value, type(field.default))
         config = cls(**values)
         config.networks()
+        if not re.fullmatch(r"https?://[^\s/?#@]+(/[^\s?#]*)?", config.base_url):
+            raise TaintcrawlError(f"{PREFIX}BASE_URL must look like https://review.example.org")
         return config
 
     @classmethod

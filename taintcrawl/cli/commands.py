@@ -16,6 +16,8 @@ SECTIONS = {
         ("sources", "status", "List the sources."),
     ],
     "Review": [
+        ("serve", "serve", "Review taints in the browser, and serve the JSON API."),
+        ("notify", "notify", "Send the notifications that wait, or a test."),
         ("diff", "review", "Show what changed at a page's source."),
         ("history", "review", "Show a page's values over time."),
         ("clear", "review", "Clear a page's taints."),

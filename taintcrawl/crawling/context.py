@@ -14,6 +14,7 @@ from taintcrawl.crawling.ledger import Ledger
 from taintcrawl.crawling.operator import read_hosts_file
 from taintcrawl.crawling.sender import Sender
 from taintcrawl.errors import StoreError, TaintcrawlError
+from taintcrawl.notify.delivery import Notifier
 from taintcrawl.records import CheckResult
 from taintcrawl.sandbox.pool import Sandbox
 from taintcrawl.store.database import Database
@@ -50,6 +51,7 @@ class CrawlContext:
         self.hosts = read_hosts_file(self.config.hosts_file)
         self._owns_database = database is None
         self.database = database or Database.open(self.config.store)
+        self.notifier = Notifier(self.database, self.config)
         self.ledger = Ledger(self.database, self._announce, self.abort)
         self.sandbox = Sandbox(self.config, self.ledger.body)
         self.sender = Sender(crawler, self.config)
@@ -88,6 +90,8 @@ class CrawlContext:
         await self.sandbox.close()
         self.crawler.stats.set_value("taintcrawl/parses", self.sandbox.parses)
         self.crawler.stats.set_value("taintcrawl/requests", self.sender.requests)
+        if self.notifier.endpoints:
+            await asyncio.to_thread(self.notifier.deliver_after_crawl)
         if self._owns_database:
             self.database.close()
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, func, select
 
 from taintcrawl.checking.model import Extraction
 from taintcrawl.checking.state import Job, State
+from taintcrawl.store.outbox import Entry, newest_ids, post
 from taintcrawl.store.schema import readings
 from taintcrawl.store.sql import insert_many, rows_among, to_json
 
@@ -49,6 +50,14 @@ def add_readings(
         for job, state in updates
     ]
     insert_many(connection, readings, rows)
+    if updates:
+        post(connection, _announcements(connection, updates))
+
+
+def _announcements(connection: Connection, updates: Sequence[tuple[Job, State]]) -> Iterator[Entry]:
+    for reading_id, (job, state) in zip(newest_ids(connection, readings, len(updates)), updates, strict=True):
+        change = " → ".join(", ".join(side.items)[:150] for side in (job.state.values, state.values) if side)
+        yield Entry("update", job.page, f"{change} ({state.baseline[-1].url})", f"/readings/{reading_id}")
 
 
 def current_readings(connection: Connection, directive_ids: Iterable[int]) -> dict[int, Reading]:

@@ -12,6 +12,7 @@ from taintcrawl.checking.state import Evidence
 from taintcrawl.checking.verdict import accept, values_differ
 from taintcrawl.errors import NotFoundError, TaintcrawlError
 from taintcrawl.store.jobs import load_jobs
+from taintcrawl.store.outbox import Entry, newest_ids, post
 from taintcrawl.store.readings import add_readings
 from taintcrawl.store.schema import directives, taints
 from taintcrawl.store.sql import batches, insert_many, rows_among, storable, to_json
@@ -62,6 +63,15 @@ def open_taints(connection: Connection, new: Sequence[StoredTaint]) -> None:
         for taint in new
     ]
     insert_many(connection, taints, rows)
+    if new:
+        post(connection, _announcements(connection, new))
+
+
+def _announcements(connection: Connection, new: Sequence[StoredTaint]) -> Iterator[Entry]:
+    for taint_id, taint in zip(newest_ids(connection, taints, len(new)), new, strict=True):
+        held = f"; held: {', '.join(taint.held)}" if taint.held else ""
+        place = f" ({taint.url})" if taint.url and taint.url not in taint.detail else ""
+        yield Entry("taint", taint.page, f"{taint.cause}: {taint.detail}{held}{place}", f"/taints/{taint_id}")
 
 
 def taints_where(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[StoredTaint]:

@@ -1,0 +1,33 @@
+"""notify."""
+
+import click
+
+from taintcrawl.cli.output import json_option, print_json, print_table
+from taintcrawl.cli.session import load_config, open_existing
+from taintcrawl.errors import TaintcrawlError
+from taintcrawl.notify.delivery import Notifier, send_test
+from taintcrawl.notify.endpoints import read_endpoints
+
+
+@click.command("notify")
+@click.option("--test", is_flag=True, help="Send a test message instead.")
+@json_option
+def notify_command(test: bool, as_json: bool) -> None:
+    """Send the notifications that wait, as every crawl does when it ends. Exits with 1 if an endpoint fails.
+
+    \b
+    Example:
+      TAINTCRAWL_NOTIFY=json://localhost:9000/hook taintcrawl notify --test
+    """
+    config = load_config()
+    if not read_endpoints(config.notify):
+        raise TaintcrawlError("there is nobody to notify: set TAINTCRAWL_NOTIFY to one or more Apprise URLs")
+    deliveries = send_test(config) if test else Notifier(open_existing(), config).deliver()
+    if as_json:
+        for each in deliveries:
+            print_json(each)
+    else:
+        rows = [(each.endpoint, each.sent, each.waiting, each.problem) for each in deliveries]
+        print_table(["To", "Sent", "Waiting", "Problem"], rows)
+    if any(each.problem for each in deliveries):
+        raise click.exceptions.Exit(1)

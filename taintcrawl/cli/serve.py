@@ -1,0 +1,38 @@
+"""serve."""
+
+from importlib.util import find_spec
+
+import click
+
+from taintcrawl.cli.output import note
+from taintcrawl.cli.session import load_config, open_or_create
+from taintcrawl.errors import MissingExtraError
+
+
+@click.command("serve")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one."
+)
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="Beyond loopback, needs TAINTCRAWL_TOKEN."
+)
+def serve_command(port: int, host: str) -> None:
+    """Serve the review inbox and the JSON API, until SIGTERM or Ctrl-C.
+
+    \b
+    Example:
+      taintcrawl serve --port 8000
+    """
+    if not all(map(find_spec, ("fastapi", "jinja2", "prometheus_client", "uvicorn"))):
+        raise MissingExtraError("taintcrawl serve", "web")
+    from taintcrawl.web.server import address_of, listen, make_server
+
+    config = load_config()
+    with listen(host, port, config) as listener:
+        database = open_or_create()
+        server = make_server(database, config, host)
+        note(f"Serving {database.label} at {address_of(listener)}")
+        try:
+            server.run([listener])
+        except KeyboardInterrupt:
+            note("Stopped.")

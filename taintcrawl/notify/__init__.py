@@ -1,0 +1,1 @@
+"""Notifications: a digest of the outbox, sent to each Apprise URL."""
