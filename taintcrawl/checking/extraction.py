@@ -13,6 +13,7 @@ from taintcrawl.selectors.explain import explain_miss, quote, wall_note
 from taintcrawl.selectors.select import Item, select_items, xpath_of
 from taintcrawl.selectors.stylesheet import run_stylesheet
 from taintcrawl.selectors.syntax import Selector, SelectorError, compile_regex, parse_selector
+from taintcrawl.selectors.xpath import inner_path
 
 _MAX_DATE_ITEMS = 6
 
@@ -20,7 +21,7 @@ _MAX_DATE_ITEMS = 6
 def extract(
     document: Document, directive: Directive, max_items: int, visible_only: frozenset[int] = frozenset()
 ) -> Extraction:
-    """The list before `include` and `exclude`. The regexes at the indexes `visible_only` never read the source."""
+    """The list before `include` and `exclude`. Regexes indexed in `visible_only` never read the source."""
     try:
         return _extract(document, directive, max_items, visible_only)
     except SelectorError as error:
@@ -76,7 +77,7 @@ def _check_count(items: list[Item], max_items: int) -> None:
 def _cell_labels(document: Document, selector: Selector, items: list[Item]) -> list[CellLabels | None]:
     by_row = by_column = False
     if selector.kind in ("xpath", "css") and document.has_html_tree:
-        by_row, by_column = positional_axes(xpath_of(document, selector))
+        by_row, by_column = positional_axes(inner_path(xpath_of(document, selector)))
     grids: dict[Element, Grid] = {}
     labels: list[CellLabels | None] = []
     for item in items:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 from typing import Any
 
 from taintcrawl.checking.digest import hop_content
@@ -17,9 +17,9 @@ from taintcrawl.documents.model import Document, Element, Kind
 from taintcrawl.documents.text import collapse, element_text
 from taintcrawl.selectors.anchors import json_path, path_between
 from taintcrawl.selectors.phrases import CALENDAR_WORD, escape, generalise
-from taintcrawl.selectors.suggest import Anchor, as_regex, element_candidates
+from taintcrawl.selectors.suggest import Anchor, as_regex, element_candidates, read
 
-_MAX_SPOTS = 40
+_MAX_SPOTS = 100
 _MAX_CANDIDATES = 8
 _CLOCK = re.compile(r"\d:\d\d")
 _CLOCK_WORD = re.compile(rf"\d|{CALENDAR_WORD.pattern}|^(?:[AP]M|[ap]m|at)$")
@@ -78,12 +78,12 @@ def _measure(documents: Sequence[Document], directive: Directive, final: bool) -
 
 def _spots(documents: Sequence[Document]) -> Iterator[_Spot]:
     if documents[0].kind is Kind.JSON:
-        yield from _json_spots([document.json for document in documents], ())
+        yield from _merge_records(documents[0], _json_spots([document.json for document in documents], ()))
     elif documents[0].kind is Kind.TEXT:
         for lines in zip(*(document.source.split("\n") for document in documents), strict=False):
             texts = tuple(map(collapse, lines))
             if len(set(texts)) > 1:
-                yield _Spot(texts, tuple(_regexes(texts)))
+                yield from _word_spots(texts) or [_Spot(texts, tuple(_regexes(texts)))]
     else:
         yield from _tree_spots(documents)
 
@@ -99,11 +99,19 @@ def _json_spots(values: Sequence[Any], path: tuple[str | int, ...]) -> Iterator[
         for index in range(len(first)):
             yield from _json_spots([value[index] for value in values], (*path, index))
     else:
-        # The first covers the same field of every record, and wins only if it hides nothing more.
-        exact = f"json:{json_path(path)}"
-        yield _Spot(
-            tuple(map(json_text, values)), tuple(dict.fromkeys((re.sub(r"\[\d+\]", "[*]", exact), exact)))
-        )
+        yield _Spot(tuple(map(json_text, values)), (f"json:{json_path(path)}",))
+
+
+def _merge_records(document: Document, spots: Iterator[_Spot]) -> Iterator[_Spot]:
+    """A field that varies in every record of a list needs one selector."""
+    fields: dict[str, list[_Spot]] = {}
+    for spot in spots:
+        fields.setdefault(re.sub(r"\[\d+\]", "[*]", spot.selectors[0]), []).append(spot)
+    for selector, group in fields.items():
+        if len(group) > 1 and len(read(document, selector, len(group))) == len(group):
+            yield _Spot(group[0].samples, (selector,))
+        else:
+            yield from group
 
 
 def _tree_spots(documents: Sequence[Document]) -> Iterator[_Spot]:
@@ -117,7 +125,10 @@ def _tree_spots(documents: Sequence[Document]) -> Iterator[_Spot]:
         yield from _attribute_spots(documents[0], elements)
         if len({tuple(child.tag for child in row) for row in children}) == 1:
             text_differs = len({_own_text(element) for element in elements}) > 1
-            if text_differs or _is_rotating_list(documents, elements, children):
+            texts = _texts(documents, elements) if text_differs else ()
+            if separate := _word_spots(texts):
+                yield from separate
+            elif text_differs or _is_rotating_list(documents, elements, children):
                 yield _element_spot(documents, elements)
             pending += reversed([list(group) for group in zip(*children, strict=True)])
             continue
@@ -153,10 +164,29 @@ def _is_rotating_list(
     return shuffled or all(len(set(column)) > 1 for column in zip(*entries, strict=True))
 
 
+def _texts(documents: Sequence[Document], elements: list[Element]) -> tuple[str, ...]:
+    return tuple(map(element_text, documents, elements))
+
+
+def _word_spots(texts: tuple[str, ...]) -> list[_Spot]:
+    """Figures that vary in several places of one text are taken apart, so that what lies between is kept."""
+    rows = [text.split() for text in texts]
+    if len({len(row) for row in rows}) != 1:
+        return []
+    varying = [at for at, column in enumerate(zip(*rows, strict=True)) if len(set(column)) > 1]
+    if not varying or varying[-1] - varying[0] < len(varying):
+        return []
+    if not all(re.search(r"\d", row[at]) for row in rows for at in varying):
+        return []
+    spots = []
+    for before, at, after in zip([-1, *varying], varying, [*varying[1:], len(rows[0])], strict=False):
+        pieces = tuple(" ".join(row[max(before + 1, at - 2) : min(after, at + 2)]) for row in rows)
+        spots.append(_Spot(tuple(row[at] for row in rows), tuple(_regexes(pieces))))
+    return spots
+
+
 def _element_spot(documents: Sequence[Document], elements: list[Element]) -> _Spot:
-    texts = tuple(
-        element_text(document, element) for document, element in zip(documents, elements, strict=True)
-    )
+    texts = _texts(documents, elements)
     if len(set(texts)) == 1 and documents[0].has_html_tree:
         texts = tuple(
             html_content(document, element) for document, element in zip(documents, elements, strict=True)
@@ -174,8 +204,10 @@ def _attribute_spots(document: Document, elements: list[Element]) -> Iterator[_S
     first = elements[0]
     for name in ("href",) if document.has_html_tree else first.keys():
         values = tuple(element.get(name, "") for element in elements)
+        if len(set(values)) == 1:
+            continue
         # A link whose text changes too is dealt with as a whole.
-        if len(set(values)) == 1 or len({element_text(document, element) for element in elements}) > 1:
+        if document.has_html_tree and len({element_text(document, element) for element in elements}) > 1:
             continue
         attribute = local_name(name)
         paths = [selector for _, selector in element_candidates(document, first)][:_MAX_CANDIDATES]
@@ -210,10 +242,15 @@ def _regexes(texts: tuple[str, ...]) -> Iterator[str]:
             trail -= 1
     middles = [" ".join(row[lead : len(row) - trail]) for row in rows]
     shapes = {generalise(middle, number=r"[\d.,]+") for middle in middles}
-    before = escape(" ".join(words[max(0, lead - 4) : lead]))
-    after = escape(" ".join(words[len(words) - trail :][:4]))
+    # A figure nearby may be the one that is watched, so it is no anchor.
+    before = escape(" ".join(reversed(_steady(words[:lead][::-1]))))
+    after = escape(" ".join(_steady(words[len(words) - trail :])))
     if not (before or after):
         return
     single_words = all(len(middle.split()) == 1 for middle in middles)
     varying = shapes.pop() if len(shapes) == 1 else r"\S+" if single_words else ".*?" if after else ".*"
     yield as_regex((f"(?<={before} )" if before else "") + varying + (f"(?= {after})" if after else ""))
+
+
+def _steady(words: list[str]) -> list[str]:
+    return list(takewhile(lambda word: not re.search(r"\d", word), words[:4]))

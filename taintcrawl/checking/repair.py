@@ -7,10 +7,10 @@ from dataclasses import replace
 from taintcrawl.checking.extraction import extract, filter_items
 from taintcrawl.checking.follow import follow_link
 from taintcrawl.checking.model import CheckFailedError, Link
-from taintcrawl.checking.periods import is_later
+from taintcrawl.checking.periods import is_later, moved_on
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.links import PageLink, document_links
-from taintcrawl.documents.model import Document
+from taintcrawl.documents.model import Document, Kind
 from taintcrawl.documents.text import document_text
 from taintcrawl.documents.urls import stable_url
 from taintcrawl.documents.walls import recognise_wall
@@ -32,6 +32,7 @@ from taintcrawl.selectors.syntax import SelectorError, parse_selector
 _MAX_ITEMS = 10_000
 _MAX_SEPARATE_ITEMS = 8
 _MAX_LINES = 20_000
+_DISTINCTIVE_CHARACTERS = 4
 _ALIKE = 75
 _CLEAR_LEAD = 10
 
@@ -133,7 +134,7 @@ def _still_works(good: Document, broken: Document, directive: Directive, written
         return False
     for old, new in zip(before.labels, after.labels, strict=False):
         pairs = ((old.row, new.row), (old.column, new.column)) if old and new else ()
-        if any(was != now and not is_later(now, was) for was, now in pairs):
+        if any(was != now and not moved_on(was, now) for was, now in pairs):
             return False
     return all(
         _is_figure(new) for old, new in zip(before.items, after.items, strict=False) if _is_figure(old)
@@ -195,10 +196,27 @@ def _item_selectors(good: Document, broken: Document, item: Item) -> list[str]:
     }
     if surviving:
         return list(surviving) if len(set(surviving.values())) == 1 else []
+    if good.kind is Kind.JSON:
+        return _moved_field(good, broken, item.text)
     value = None if in_columns else _value_in_reworded_line(good, broken, item.text)
     if value is None or len(list(occurrences(broken.view(document_text), value))) != 1:
         return []
     return suggest_selectors(broken, value)
+
+
+def _moved_field(good: Document, broken: Document, value: str) -> list[str]:
+    """A JSON key that stood once in the old document, and stands once, elsewhere, in the new."""
+    fields = list(elements_showing(good, value))
+    if len(fields) != 1 or broken.kind is not Kind.JSON:
+        return []
+    by_key = f"//{fields[0].tag!s}"
+    now = read(broken, by_key)
+    if read(good, by_key) != [value] or len(now) != 1 or not _is_same_sort(now[0], value):
+        return []
+    key = str(fields[0].tag)
+    return [text for text in suggest_selectors(broken, now[0]) if text.rstrip('"').endswith(key)][:1] or [
+        by_key
+    ]
 
 
 def _value_in_reworded_line(good: Document, broken: Document, value: str) -> str | None:
@@ -207,6 +225,8 @@ def _value_in_reworded_line(good: Document, broken: Document, value: str) -> str
     if len(holding) != 1:
         return None
     line, start = holding[0]
+    if len(line) >= _DISTINCTIVE_CHARACTERS and line in _labelled_lines(broken):
+        return value
     unrelated = {_outline(other) for other in old_lines} - {_outline(line)}
     new_lines = [other for other in _labelled_lines(broken) if _outline(other) not in unrelated]
     alike = _most_alike(line, [other for other in new_lines if _is_figure(other) or not _is_figure(value)])
@@ -260,7 +280,7 @@ def _most_alike(text: str, candidates: list[str]) -> str | None:
         return None
     if len(scores) > 1 and scores[0][0] - scores[1][0] < _CLEAR_LEAD:
         return None
-    # "Male" for "female" is a small edit and another series: a short label may gain or lose words, not swap them.
+    # "Male" for "female" is another series: a short label may gain or lose words, but not swap them.
     old_words, new_words = set(wording.split()), set(scores[0][1].split())
     if len(old_words) < 5 and old_words - new_words and new_words - old_words:
         return None

@@ -2,7 +2,10 @@
 
 import re
 
-_ENGLISH_AMOUNT = r"(?:\d{1,4}|an?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|a few|a couple of|several)"
+_ENGLISH_AMOUNT = (
+    r"(?:\d{1,4}|an?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    r"|a few|a couple of|several)"
+)
 _ENGLISH_UNIT = r"(?:(?:second|sec|minute|min|hour|hr|day|week|wk|month|mo|year|yr|moment)s?|[smhdwy])"
 _ENGLISH_SPAN = rf"{_ENGLISH_AMOUNT} ?{_ENGLISH_UNIT}"
 _STAMP = r"(?:updated|posted|published|modified|edited|checked|reviewed|changed|added|refreshed):? "

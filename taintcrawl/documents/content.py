@@ -13,7 +13,7 @@ from taintcrawl.documents.model import Document, Element
 from taintcrawl.documents.text import BORDERS, CELL, LINE, TextReader, collapse, is_hidden
 from taintcrawl.documents.urls import resolve_url, stable_url
 
-_TARGET = "\2"
+_TARGET = "\ud801"  # like CELL, a character that no tree holds
 _CELL_BORDER = re.compile(f" ?{CELL} ?")
 # A widespread e-mail obfuscation: hexadecimal bytes, each XORed with the first, which is new on every fetch.
 _PROTECTED_EMAIL = re.compile(r"/email-protection#((?:[0-9a-f]{2}){2,})$")
@@ -93,7 +93,7 @@ def html_content(document: Document, root: Element, omitted: Collection[Element]
 
 
 def xml_content(root: Element, omitted: Collection[Element] = ()) -> str:
-    """A line to each element, with its attributes in name order. Prefixes, comments and layout do not count."""
+    """A line to each element, with its attributes in order. Prefixes, comments and layout do not count."""
     parts = []
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
     for event, element in walk:

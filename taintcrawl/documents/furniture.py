@@ -10,13 +10,13 @@ _BANNER = re.compile(
     r"cookie|consent|gdpr|onetrust|didomi|usercentrics|\bcc-(?:window|banner)|\bcmp", re.IGNORECASE
 )
 _BANNER_TEXT = re.compile(
-    r"\bcookies\b|cookie[ -](?:policy|settings|preferences|notice|einstellungen)|your privacy|privacy (?:policy|settings)"
-    r"|informasjonskapsl|\bkakor\b|eväste|témoins",
+    r"\bcookies\b|cookie[ -](?:policy|settings|preferences|notice|einstellungen)|your privacy"
+    r"|privacy (?:policy|settings)|informasjonskapsl|\bkakor\b|eväste|témoins",
     re.IGNORECASE,
 )
 _BANNER_ACTION = re.compile(
-    r"\b(?:we|accept|agree|allow|reject|ok|got it|uses?|using|consent|settings|preferences|wir|verwendet|akzept\w+"
-    r"|utilis\w+|utiliz\w+|accepter|acept\w+|bruker|godta|använder|gebruik\w*|käyt\w+)\b",
+    r"\b(?:we|accept|agree|allow|reject|ok|got it|uses?|using|consent|settings|preferences|wir|verwendet"
+    r"|akzept\w+|utilis\w+|utiliz\w+|accepter|acept\w+|bruker|godta|använder|gebruik\w*|käyt\w+)\b",
     re.IGNORECASE,
 )
 _ADVERT = re.compile(

@@ -30,7 +30,8 @@ def find_separator(source: str, *, min_share: float) -> str | None:
     best, best_share = None, 0.0
     for separator in _SEPARATORS:
         sample = islice(_reader(source[:_SAMPLE_CHARACTERS], separator), _SAMPLE_ROWS)
-        widths = [len(row) for row in sample if any(row)]
+        # A row with one filled cell may be a title that was padded to any width.
+        widths = [len(row) for row in sample if sum(map(bool, row)) >= min(len(row), 2) and any(row)]
         split = [index for index, width in enumerate(widths) if width > 1]
         if not split:
             continue

@@ -7,7 +7,7 @@ from taintcrawl.documents.model import Document, Element, Kind
 
 # No tree can hold these characters, so they can mark the layout until white space is collapsed.
 LINE = "\0"
-CELL = "\1"
+CELL = "\ud800"
 
 UNSEEN_TAGS = frozenset(
     {"script", "style", "template", "noscript", "title", "iframe", "noembed", "noframes", "datalist", "rp"}

@@ -46,7 +46,7 @@ def resolve_url(reference: str, base: str | None = None) -> str | None:
 
 
 def stable_url(url: str) -> str:
-    """`url` without session ids, tracking, cache-busting or signing parameters. For comparing, not fetching."""
+    """`url` without session ids and tracking, cache-busting or signing parameters. Not for fetching."""
     path, _, query = url.partition("#")[0].partition("?")
     if ";" in path or "(" in path:
         path = _PATH_SESSION.sub("", path)

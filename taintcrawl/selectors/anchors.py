@@ -37,9 +37,9 @@ def named_selectors(document: Document, element: Element) -> Iterator[str]:
         return
     if own_id := _stable_id(element):
         yield f"css:#{own_id}"
-    for name in _NAMING_ATTRIBUTES:
-        if value := element.get(name):
-            yield f"//{element.tag!s}[@{name}={literal(value)}]"
+    for attribute in _NAMING_ATTRIBUTES:
+        if value := element.get(attribute):
+            yield f"//{element.tag!s}[@{attribute}={literal(value)}]"
     steps = _class_steps(element)
     yield from (f"css:{step}" for step in steps)
     for ancestor in islice(element.iterancestors(), 6):
@@ -54,7 +54,8 @@ def counted_paths(document: Document, element: Element) -> Iterator[str]:
         for heading in element.xpath(f"preceding::*[{' or '.join(f'self::{h}' for h in _HEADINGS)}][1]"):
             nearby = heading.xpath(f"following::{tag}[position() <= 5]")
             if (label := _label(heading)) and element in nearby:
-                yield f"//{heading.tag}[normalize-space()={label}]/following::{tag}[{nearby.index(element) + 1}]"
+                position = nearby.index(element) + 1
+                yield f"//{heading.tag}[normalize-space()={label}]/following::{tag}[{position}]"
     for ancestor in element.iterancestors():
         if name := _stable_id(ancestor):
             yield f'//*[@id="{name}"]{path_between(ancestor, element)}'

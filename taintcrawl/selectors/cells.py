@@ -94,7 +94,7 @@ class Grid:
         return marked[:1] if len(marked) == len(self.rows) else marked
 
     def label_cell(self, cell: Element) -> Element | None:
-        """The cell that names this one's row: the first, or the second where the first is a rank or a year."""
+        """The cell that names this one's row: the first, or the second after a rank or a year."""
         cells = self.rows[self.places[cell].row][:3]
         before = cells[: cells.index(cell)] if cell in cells else cells
         texts = [visible_text(candidate) for candidate in before[:2]]

@@ -54,7 +54,8 @@ def explain_miss(document: Document, selector: Selector) -> str:
             continue
         if nodes and not isinstance(nodes[0], str):
             count = "1 node:" if len(nodes) == 1 else f"{len(nodes)} nodes, the first"
-            return f"the longest prefix that matches is {prefix} ({count} {quote(node_text(document, nodes[0]))})"
+            sample = quote(node_text(document, nodes[0]))
+            return f"the longest prefix that matches is {prefix} ({count} {sample})"
     start = " ".join(document.view(document_text)[:200].split())
     return f"not even its first step matches in this {document.kind} document, which starts {quote(start)}"
 

@@ -18,7 +18,7 @@ from taintcrawl.documents.text import collapse, document_text, element_text, vis
 from taintcrawl.sandbox.clock import selector_clock
 from taintcrawl.selectors.syntax import Selector, SelectorError, compile_regex, css_to_xpath
 from taintcrawl.selectors.tbody import trees_for
-from taintcrawl.selectors.xpath import compile_xpath, html_form, xml_forms
+from taintcrawl.selectors.xpath import compile_xpath, html_form, inner_path, xml_forms
 
 Node = Element | str
 _MAX_LINES_JOINED = 4
@@ -47,7 +47,12 @@ def select_items(
         values = json_values(select_json(document.json, selector, document))
         return Selection([Item(collapse(json_text(value))) for value in islice(values, limit + 1)])
     nodes = select_nodes(document, selector)[: limit + 1]
-    return Selection([Item(node_text(document, node), element=holder(node)) for node in nodes])
+    holders = list(map(holder, nodes))
+    # string(//td) has lost its node, which is needed to tell whether the cell has moved.
+    if holders == [None] and (inner := inner_path(selector.expression)) != selector.expression:
+        holders = [holder(node) for node in select_nodes(document, Selector("xpath", inner))[:1]] or holders
+    texts = (node_text(document, node) for node in nodes)
+    return Selection([Item(text, element=element) for text, element in zip(texts, holders, strict=True)])
 
 
 def xpath_of(document: Document, selector: Selector) -> str:
@@ -89,7 +94,8 @@ def holder(node: Node) -> Element | None:
         return node
     if not isinstance(node, etree._ElementUnicodeResult) or (parent := node.getparent()) is None:
         return None
-    return parent.getparent() if node.is_tail else parent
+    element: Element | None = parent.getparent() if node.is_tail else parent
+    return element
 
 
 def node_text(document: Document, node: Node) -> str:

@@ -15,15 +15,11 @@ from taintcrawl.selectors.tbody import trees_for
 
 _XSLT = "http://www.w3.org/1999/XSL/Transform"
 _ROOT = re.compile(r"<(?:([\w.-]+):)?(?:stylesheet|transform)(?=[\s>/])")
-_INSTRUCTIONS = frozenset(
-    re.findall(
-        r"\S+",
-        "stylesheet transform apply-imports apply-templates attribute attribute-set call-template choose comment "
-        "copy copy-of decimal-format element fallback for-each if import include key message namespace-alias "
-        "number otherwise output param preserve-space processing-instruction sort strip-space template text "
-        "value-of variable when with-param",
-    )
-)
+_INSTRUCTION_NAMES = """stylesheet transform apply-imports apply-templates attribute attribute-set
+    call-template choose comment copy copy-of decimal-format element fallback for-each if import include key
+    message namespace-alias number otherwise output param preserve-space processing-instruction sort
+    strip-space template text value-of variable when with-param"""
+_INSTRUCTIONS = frozenset(_INSTRUCTION_NAMES.split())
 
 
 def check_stylesheet(xml_text: str) -> None:
@@ -112,7 +108,7 @@ def _items(result: etree._XSLTResultTree) -> list[str]:
 
 
 def _namespaces(document: Document) -> set[str]:
-    return {uri for _, (_, uri) in etree.iterwalk(document.tree, events=("start-ns",))}
+    return {uri for element in document.tree.iter("*") for uri in element.nsmap.values()}
 
 
 def _without_namespaces(document: Document) -> Element:

@@ -50,7 +50,7 @@ def _spells(selector: str, value: str) -> bool:
 
 
 def read(document: Document, selector: str, limit: int = 1) -> list[str]:
-    """What a candidate gives: nothing if it does not compile, and more than `limit` items if it gives more."""
+    """What a candidate gives, cut off soon after `limit` items. Nothing if it does not compile."""
     try:
         selection = select_items(document, parse_selector(selector), limit, visible_only=True)
     except SelectorError:

@@ -6,14 +6,11 @@ from functools import lru_cache
 
 from lxml import etree
 
-FUNCTIONS = frozenset(
-    re.findall(
-        r"\S+",
-        "last position count id local-name namespace-uri name string concat starts-with contains substring "
-        "substring-before substring-after string-length normalize-space translate boolean not true false lang "
-        "number sum floor ceiling round re:test re:match re:replace",
-    )
-)
+_FUNCTION_NAMES = """last position count id local-name namespace-uri name string concat starts-with contains
+    substring substring-before substring-after string-length normalize-space translate boolean not true false
+    lang number sum floor ceiling round re:test re:match re:replace"""
+FUNCTIONS = frozenset(_FUNCTION_NAMES.split())
+_TEXT_CALL = re.compile(r"(?:(?:string|number|normalize-space|translate|substring[a-z-]*)\(\s*)+")
 _NODE_TYPES = frozenset({"text", "node", "comment", "processing-instruction"})
 _NAME = r"[^\W\d][\w.-]*"
 _TOKEN = re.compile(rf""""[^"]*"|'[^']*'|\d+(?:\.\d*)?|{_NAME}(?::(?:{_NAME}|\*))?|::|//|\.\.|\S""")
@@ -26,7 +23,7 @@ def compile_xpath(expression: str) -> etree.XPath:
 
 
 def _roles(expression: str) -> Iterator[tuple[re.Match[str], str]]:
-    """Each token as "name", "call" or "other". `div` is a name or an operator by its place (XPath 1.0, 3.7)."""
+    """Each token as "name", "call" or "other". `div` is a name or an operator by its place."""
     tokens = list(_TOKEN.finditer(expression))
     wants_operand = True
     for index, token in enumerate(tokens):
@@ -90,6 +87,19 @@ def prefixes(expression: str) -> list[str]:
         elif depth == 0 and token[0] == ")" and len(opened) > 1:
             opened.pop()
     return [prefix for prefix in reversed(found) if prefix and prefix != expression]
+
+
+def inner_path(expression: str) -> str:
+    """The path whose text `string(…)` and its like are given. Any other expression is returned as it is."""
+    calls = _TEXT_CALL.match(expression)
+    if calls is None:
+        return expression
+    depth = 0
+    for token in _TOKEN.finditer(expression, calls.end()):
+        if depth == 0 and token[0] in (",", ")"):
+            return expression[calls.end() : token.start()] or expression
+        depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
+    return expression
 
 
 def steps(expression: str) -> list[tuple[str, list[str]]]:

@@ -1,4 +1,4 @@
-"""Minimal PDF, XLSX and ODS files, written by hand so that the tests need no writer library."""
+"""Minimal PDF, XLSX and ODS files, spelt out here so that the tests need no writer library."""
 
 import io
 import zipfile
@@ -28,21 +28,24 @@ def xlsx(cells, note=""):
         + "</row>"
         for place, value in cells.items()
     )
-    relation = f'<Relationships xmlns="{_PACKAGE}"><Relationship Id="r1" Type="{_RELATIONS}/%s" Target="%s"/></Relationships>'
+    link = f'<Relationship Id="r1" Type="{_RELATIONS}/%s" Target="%s"/>'
+    relation = f'<Relationships xmlns="{_PACKAGE}">{link}</Relationships>'
     return zipped(
         {
             "_rels/.rels": relation % ("officeDocument", "xl/workbook.xml"),
             "xl/workbook.xml": f'<workbook xmlns="{_MAIN}" xmlns:r="{_RELATIONS}"><sheets>'
             '<sheet name="Data" sheetId="1" r:id="r1"/></sheets></workbook>',
             "xl/_rels/workbook.xml.rels": relation % ("worksheet", "worksheets/sheet1.xml"),
-            "xl/worksheets/sheet1.xml": f'<worksheet xmlns="{_MAIN}"><sheetData>{rows}</sheetData></worksheet>',
+            "xl/worksheets/sheet1.xml": f'<worksheet xmlns="{_MAIN}"><sheetData>{rows}</sheetData>'
+            "</worksheet>",
             "docProps/note.txt": note,
         }
     )
 
 
 def ods(repeated=1, manifest=""):
-    cell = f'<table:table-cell table:number-columns-repeated="{repeated}" office:value-type="float" office:value="5"/>'
+    cell = f'<table:table-cell table:number-columns-repeated="{repeated}"'
+    cell += ' office:value-type="float" office:value="5"/>'
     return zipped(
         {
             "mimetype": "application/vnd.oasis.opendocument.spreadsheet",

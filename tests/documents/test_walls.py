@@ -33,7 +33,7 @@ def test_walls(body, wall):
         "<p>Total 5<p>The site will be down for maintenance on Sunday.",
         "<p>12 aircraft are under maintenance.",
         '<p>Total 5</p><div class="cookie-banner">Accept our cookies to continue.</div>',
-        '<div class="cookie-banner"><h1>We value your privacy</h1>We use cookies.</div><h1>Prices</h1><p>Total 5',
+        '<div class="cookie-banner"><h1>We value your privacy</h1></div><h1>Prices</h1><p>Total 5',
         "<h1>Access denied</h1>" + table("Year|Requests", "2024|5", "2025|6"),
     ],
 )

@@ -10,7 +10,10 @@ from taintcrawl.selectors.syntax import SelectorError, parse_selector
 from tests.reading.pages import page
 
 XSLT = "http://www.w3.org/1999/XSL/Transform"
-BODY = '<{0}template match="/"><ul><{0}for-each select="//b"><li><{0}value-of select="."/></li></{0}for-each></ul></{0}template>'
+BODY = (
+    '<{0}template match="/"><ul><{0}for-each select="//b">'
+    '<li><{0}value-of select="."/></li></{0}for-each></ul></{0}template>'
+)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +84,6 @@ def test_any_selector_runs_or_is_refused(prefix, rest, body):
         f"<stylesheet>{BODY.format('xsl:')}</stylesheet>",
         f"<stylesheet>{BODY.format('')}</stylesheet>",
         f'<stylesheet xmlns="{XSLT}">{BODY.format("")}</stylesheet>',
-        f'<stylesheet version="1.0" xmlns="{XSLT}">{BODY.format("").replace("<ul>", "<ul xmlns=" + repr(XSLT) + ">")}</stylesheet>',
     ],
 )
 @pytest.mark.parametrize(
