@@ -5,7 +5,9 @@ from dataclasses import replace
 from taintcrawl.checking.dates import parse_date
 from taintcrawl.checking.model import Cause, CellLabels, CheckFailedError, Extraction
 from taintcrawl.directives.model import Directive
+from taintcrawl.documents.markup import tree_text
 from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.text import collapse
 from taintcrawl.documents.walls import recognise_wall
 from taintcrawl.sandbox.clock import selector_clock
 from taintcrawl.selectors.cells import Grid, locate, positional_axes
@@ -39,7 +41,7 @@ def _extract(
         selection = select_items(document, selector, max_items, visible_only=index in visible_only)
         if not selection.items:
             raise _failure(document, f"extract {written} finds nothing: {explain_miss(document, selector)}")
-        items += selection.items
+        items += map(_without_controls, selection.items)
         _check_count(items, max_items)
         labels += _cell_labels(document, selector, selection.items)
         if selection.matched_visible:
@@ -48,7 +50,7 @@ def _extract(
         texts = run_stylesheet(document, directive.stylesheet)
         if not texts:
             raise _failure(document, "the stylesheet finds nothing: its result is empty")
-        items += map(Item, texts)
+        items += (_without_controls(Item(text)) for text in texts)
         _check_count(items, max_items)
         labels += [None] * len(texts)
     if directive.extracting and not any(item.text for item in items):
@@ -61,6 +63,11 @@ def _extract(
         wall=document.view(recognise_wall),
         matched_visible=tuple(matched_visible),
     )
+
+
+def _without_controls(item: Item) -> Item:
+    """No reader sees a NUL or an escape, and terminals, XML and PostgreSQL all object to them."""
+    return item if item.text.isprintable() else replace(item, text=collapse(tree_text(item.text)))
 
 
 def _failure(document: Document, detail: str) -> CheckFailedError:

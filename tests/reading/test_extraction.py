@@ -41,6 +41,7 @@ JSON = '{"rows": [{"c": "NO", "v": 4.50}, {"c": "SE", "v": 2}], "ok": true, "gap
         (NAMESPACED, "/r/s:t", ["2"]),
         (NAMESPACED, "css:r > v", ["7"]),
         (NAMESPACED, "/r", ["7 1 2"]),
+        ('{"a": "Oslo\\u0000"}', "json:a", ["Oslo"]),
         (JSON, "json:rows[*].v", ["4.50", "2"]),
         (JSON, "json:max(rows[*].v)", ["4.50"]),
         (JSON, "json:[ok, gap]", ["true", "1", ""]),
