@@ -16,6 +16,10 @@ from taintcrawl.store import migrations
 LOCK_WAIT_SECONDS = 120
 _SMALLEST_SQLITE_PAGE = 4096
 _WRITER_LOCK = 0x7461696E74  # any number that other programs are unlikely to use
+_HINTS = {
+    "database disk image is malformed": ". It is damaged; restore it from a backup",
+    "disk I/O error": ". Is the disk full?",
+}
 
 
 class Database:
@@ -93,6 +97,7 @@ class Database:
             if isinstance(error, IntegrityError | ProgrammingError) and not refused:
                 raise
             reason = str(error.orig).strip().splitlines()[0]
+            reason += _HINTS.get(reason, "")
             raise StoreError(f"cannot use the store {self.label}: {reason}") from error
 
     @contextmanager

@@ -15,7 +15,7 @@ SCRAPY = [sys.executable, "-m", "scrapy"]
 
 def cli(*arguments, input=None, status=0):
     result = CliRunner().invoke(main, [str(each) for each in arguments], input=input, catch_exceptions=False)
-    assert result.exit_code == status, result.output
+    assert status in (None, result.exit_code), result.output
     return result
 
 

@@ -1,0 +1,176 @@
+"""Format 1: the first tables."""
+
+import sqlalchemy as sa
+from alembic.operations import Operations
+
+_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade(op: Operations) -> None:
+    op.create_table(
+        "directives",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("page", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text()),
+        sa.Column("template", sa.Text()),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("spec", sa.Text(), nullable=False),
+        sa.Column("needs", sa.Text(), server_default="[]", nullable=False),
+        sa.Column("lacks_template", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text(), server_default="{}", nullable=False),
+        sa.Column("version", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("problem", sa.Text()),
+        sa.Column("checked_at", sa.Double()),
+        sa.Column("due_at", sa.Double()),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_directives_due", "directives", ["due_at", "checked_at"])
+    op.create_index(
+        "ix_directives_failing",
+        "directives",
+        ["source"],
+        sqlite_where=sa.text("problem IS NOT NULL"),
+        postgresql_where=sa.text("problem IS NOT NULL"),
+    )
+    op.create_index("ix_directives_holder", "directives", ["holder"])
+    op.create_index("ix_directives_page", "directives", ["page"])
+    op.create_index("ix_directives_source", "directives", ["source"])
+    op.create_index(
+        "ix_directives_template",
+        "directives",
+        ["template"],
+        sqlite_where=sa.text("template IS NOT NULL"),
+        postgresql_where=sa.text("template IS NOT NULL"),
+    )
+    op.create_table(
+        "endpoints",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("configured_at", sa.Double(), nullable=False),
+        sa.Column("sent_through", _ID, server_default="0", nullable=False),
+        sa.Column("wanted_through", _ID, server_default="0", nullable=False),
+        sa.Column("sender", sa.Text()),
+        sa.Column("claimed_at", sa.Double()),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "outbox",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "pages",
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("complaints", sa.Text(), server_default="[]", nullable=False),
+        sa.PrimaryKeyConstraint("title"),
+    )
+    op.create_table(
+        "readings",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("directive", _ID, nullable=False),
+        sa.Column("page", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text()),
+        sa.Column("extraction", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("content_type", sa.Text(), nullable=False),
+        sa.Column("read_at", sa.Double(), nullable=False),
+        sa.Column("released_at", sa.Double()),
+        sa.Column("accepted_by", sa.Text()),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_readings_directive", "readings", ["directive"])
+    op.create_index("ix_readings_page", "readings", ["page"])
+    op.create_table(
+        "redirects",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "revisions",
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("saved_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("title", "number"),
+    )
+    op.create_table(
+        "robots",
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.Column("fetched_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("origin"),
+    )
+    op.create_table(
+        "snapshots",
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("body", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("hash"),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("url_key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+        sa.UniqueConstraint("url_key"),
+    )
+    op.create_table("store_format", sa.Column("version", sa.Integer(), nullable=False))
+    op.create_table(
+        "taints",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("page", sa.Text(), nullable=False),
+        sa.Column("directive", _ID),
+        sa.Column("source", sa.Text()),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text()),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("snapshot", sa.Text()),
+        sa.Column("evidence", sa.Text(), nullable=False),
+        sa.Column("opened_at", sa.Double(), nullable=False),
+        sa.Column("cleared_at", sa.Double()),
+        sa.Column("cleared_by", sa.Text()),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_taints_directive", "taints", ["directive"])
+    op.create_index("ix_taints_group", "taints", ["cleared_at", "cause", "source", "snapshot", "id"])
+    op.create_index("ix_taints_newest", "taints", ["cleared_at", "id"])
+    op.create_index("ix_taints_open", "taints", ["cleared_at", "page", "cause"])
+    op.create_index("ix_taints_page", "taints", ["page"])
+    op.create_table(
+        "urls",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("known", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "versions",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("url_key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("content_type", sa.Text(), nullable=False),
+        sa.Column("fetched_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_versions_snapshot", "versions", ["snapshot"])
+    op.create_index("ix_versions_url_key", "versions", ["url_key"])

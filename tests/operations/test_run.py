@@ -1,0 +1,21 @@
+import json
+import signal
+import subprocess
+
+from tests.support.commands import TAINTCRAWL
+from tests.support.processes import started, wait_until
+
+
+def test_run_picks_up_new_pages_and_stops_cleanly(site, store):
+    store.put("First", "{{EXTRACT:%s|//b|every=1s}}" % site.serve("/1", "<b>1</b>"))
+    with started(
+        [*TAINTCRAWL, "run", "--json"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        wait_until(lambda: store.page("First").values)
+        site.serve("/1", "<b>2</b>")
+        store.put("Second", "{{EXTRACT:%s|//b}}" % site.serve("/2", "<b>3</b>"))
+        wait_until(lambda: store.page("First").values + store.page("Second").values == ["2", "3"])
+        run.send_signal(signal.SIGTERM)
+        output, log = run.communicate(timeout=30)
+    assert (run.returncode, log.splitlines()[1:]) == (0, ["Stopped."])
+    assert [json.loads(line)["page"] for line in output.splitlines()].count("Second") == 1
