@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from taintcrawl.crawling.browser import Browser
 
 ANSWERS_REMEMBERED = 100_000
+OUT_OF_SCOPE = "it redirects out of the site"
 _PAST_CACHES = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
 
 
@@ -75,6 +76,8 @@ class Fetcher:
             if answer.location and answer.location != url:
                 self._ledger.add_redirect(url, answer.location)
                 url = answer.location
+                if visit.may_enter and not visit.may_enter(url):
+                    raise FetchError(Cause.BLOCKED, OUT_OF_SCOPE, url)
         error = too_many_redirects(self._config.max_redirects)
         raise FetchError(error.cause, error.detail, visit.start)
 
@@ -135,6 +138,9 @@ class Fetcher:
             value.decode(errors="replace") for value in response.headers.getlist(b"Set-Cookie")
         )
         if known and "unchanged" in response.flags:
+            if (robots_tag := _robots_tag(response)) and robots_tag != known.robots_tag:
+                known = replace(known, robots_tag=robots_tag)  # no validator covers a header
+                self._ledger.add_known(address, known)
             return _Answer(depth, known, known.refresh, set_cookies, skipped_get=True)
         depth = max(depth, Depth.FULL)
         if location := redirect_target(response):
@@ -186,8 +192,10 @@ def _describe(response: Response, known: Known | None) -> Known:
         refresh=known.refresh
         if known and same_body
         else refresh_target(response.body, content_type, response.url),
-        robots_tag="\n".join(
-            value.decode(errors="replace") for value in response.headers.getlist(b"X-Robots-Tag")
-        ),
+        robots_tag=_robots_tag(response),
         sets_cookies=b"Set-Cookie" in response.headers,
     )
+
+
+def _robots_tag(response: Response) -> str:
+    return "\n".join(value.decode(errors="replace") for value in response.headers.getlist(b"X-Robots-Tag"))

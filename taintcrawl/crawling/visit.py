@@ -1,5 +1,6 @@
 """What lasts for one run of one chain: its cookies, and which GETs it has skipped."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from http.cookiejar import CookieJar
@@ -20,6 +21,7 @@ class Visit:
     start: str
     skipped_get: bool = False
     skipped_cookies: bool = False  # a skipped GET would have set some
+    may_enter: Callable[[str], bool] | None = None  # says where a redirect may lead
     _jar: CookieJar | None = None
 
     def cookie_header(self, url: str) -> str | None:

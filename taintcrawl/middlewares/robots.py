@@ -15,6 +15,7 @@ from taintcrawl.crawling.sender import RetryLaterError, new_request, origin_of
 from taintcrawl.middlewares.hosts import PRODUCT
 from taintcrawl.store.robots import load_robots
 
+DISALLOWED = "robots.txt disallows it"
 _MOST_BYTES = 512 * 1024  # 2.5
 _MOST_REDIRECTS = 5  # 2.3.1.2
 
@@ -32,7 +33,7 @@ class RobotsMiddleware(Component):
             return
         rules = await self.rules_for(origin_of(request.url))
         if rules is not None and not rules.can_fetch(request.url, PRODUCT):
-            raise CheckFailedError(Cause.BLOCKED, "robots.txt disallows it")
+            raise CheckFailedError(Cause.BLOCKED, DISALLOWED)
 
     async def rules_for(self, origin: str) -> Rules:
         if origin not in self._settled:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, exists, func, select
 from taintcrawl.store.database import Database
 from taintcrawl.store.jobs import decode_state
 from taintcrawl.store.schema import directives, readings, snapshots, urls, versions
+from taintcrawl.store.schema_catalogue import documents
 from taintcrawl.store.sql import batches
 from taintcrawl.store.taints import IS_OPEN, taints_where
 
@@ -44,6 +45,7 @@ def prune(database: Database, before: float) -> Pruned:
 def _needed(connection: Connection) -> Iterator[str]:
     streaming = {"yield_per": 1000}
     yield from connection.scalars(select(urls.c.snapshot), execution_options=streaming)
+    yield from connection.scalars(select(documents.c.snapshot), execution_options=streaming)
     for stored in connection.scalars(select(directives.c.state), execution_options=streaming):
         state = decode_state(stored)
         yield from (hop.snapshot for hop in state.baseline + (state.setback.hops if state.setback else ()))

@@ -47,6 +47,31 @@ def upgrade(op: Operations) -> None:
         postgresql_where=sa.text("template IS NOT NULL"),
     )
     op.create_table(
+        "document_contents",
+        sa.Column("document", _ID, autoincrement=False, nullable=False),
+        sa.Column("triples", sa.Text(), nullable=False),
+        sa.Column("terms", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("document"),
+    )
+    op.create_table(
+        "documents",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("facets", sa.Text(), nullable=False),
+        sa.Column("weights", sa.Text(), nullable=False),
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("content_type", sa.Text(), nullable=False),
+        sa.Column("rules", sa.Text(), nullable=False),
+        sa.Column("catalogued_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "endpoints",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("configured_at", sa.Double(), nullable=False),
@@ -56,6 +81,21 @@ def upgrade(op: Operations) -> None:
         sa.Column("claimed_at", sa.Double()),
         sa.PrimaryKeyConstraint("key"),
     )
+    op.create_table(
+        "matches",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("subscription", _ID, nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("link", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("matched_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_matches_newest", "matches", ["subscription", "id"])
+    op.create_index("ix_matches_once", "matches", ["subscription", "key"], unique=True)
     op.create_table(
         "outbox",
         sa.Column("id", _ID, nullable=False),
@@ -73,6 +113,24 @@ def upgrade(op: Operations) -> None:
         sa.Column("complaints", sa.Text(), server_default="[]", nullable=False),
         sa.PrimaryKeyConstraint("title"),
     )
+    op.create_table(
+        "profiles",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
+        "purges",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("purged_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_purges_site", "purges", ["site"])
     op.create_table(
         "readings",
         sa.Column("id", _ID, nullable=False),
@@ -115,6 +173,34 @@ def upgrade(op: Operations) -> None:
         sa.PrimaryKeyConstraint("origin"),
     )
     op.create_table(
+        "site_urls",
+        sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("crawl", sa.Text(), nullable=False),
+        sa.Column("depth", sa.Integer(), nullable=False),
+        sa.Column("pending", sa.Boolean(), nullable=False),
+        sa.Column("is_sitemap", sa.Boolean(), nullable=False),
+        sa.Column("outline", sa.Text()),
+        sa.Column("is_copy", sa.Boolean()),
+        sa.Column("listed", sa.Boolean()),
+        sa.Column("problem", sa.Text()),
+        sa.Column("failing_since", sa.Double()),
+        sa.PrimaryKeyConstraint("site", "key"),
+    )
+    op.create_index("ix_site_urls_key", "site_urls", ["key", "listed"])
+    op.create_table(
+        "sites",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("spec", sa.Text(), nullable=False),
+        sa.Column("linked", sa.Boolean(), nullable=False),
+        sa.Column("crawl", sa.Text()),
+        sa.Column("unfinished", sa.Boolean(), nullable=False),
+        sa.Column("shortfall", sa.Text()),
+        sa.Column("crawled_at", sa.Double()),
+        sa.PrimaryKeyConstraint("name"),
+    )
+    op.create_table(
         "snapshots",
         sa.Column("hash", sa.Text(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
@@ -130,6 +216,20 @@ def upgrade(op: Operations) -> None:
         sa.UniqueConstraint("url_key"),
     )
     op.create_table("store_format", sa.Column("version", sa.Integer(), nullable=False))
+    op.create_table(
+        "subscriptions",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("xpath", sa.Text(), nullable=False),
+        sa.Column("stylesheet", sa.Text()),
+        sa.Column("taint_page", sa.Text()),
+        sa.Column("notify", sa.Boolean(), nullable=False),
+        sa.Column("problem", sa.Text()),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("name"),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "taints",
         sa.Column("id", _ID, nullable=False),
