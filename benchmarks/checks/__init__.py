@@ -1,0 +1,1 @@
+"""The cost of a check, beside other tools: python -m benchmarks.checks"""

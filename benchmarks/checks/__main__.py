@@ -1,0 +1,147 @@
+"""Runs the scenarios one after the other, verifies what each tool found, and prints two Markdown tables."""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from benchmarks.checks.measure import Run
+from benchmarks.checks.server import Server, Traffic, nginx, write_page
+from benchmarks.checks.tools import BareAiohttp, BareScrapy, Taintcrawl, Tool, Urlwatch
+
+
+class Bench:
+    def __init__(self, server: Server, scratch: Path, pages: int) -> None:
+        self.server = server
+        self.scratch = scratch
+        self.pages = pages
+        self.targets: list[str] = []
+        self.traffic: dict[str, Traffic] = {}
+
+    def folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def urls(self, kind: str) -> list[str]:
+        return [self.server.url(number, kind) for number in range(self.pages)]
+
+    def run(self, scenario: str | None, tools: Sequence[Tool], changed: Sequence[str]) -> list[Run]:
+        runs = []
+        for tool in tools:
+            run, found = tool.check()
+            traffic = self.traffic[tool.name] = self.server.take_traffic()
+            if found != set(changed):
+                raise SystemExit(
+                    f"{scenario}: {tool.name} reported {len(found)} changes, not the {len(changed)} made"
+                )
+            if scenario:
+                figures = f"{run.wall:.1f} | {run.cpu:.1f} | {run.megabytes:.0f} | {traffic.requests:,}"
+                print(
+                    f"| {scenario} | {tool.name} | {figures} | {traffic.body_bytes / 1e6:.1f} |", flush=True
+                )
+            runs.append(run)
+        return runs
+
+    def at_least(self, what: str, measured: float, target: float) -> None:
+        self.targets.append(
+            f"| {what} | ≥ {target:g} | {measured:.2f} | {'met' if measured >= target else 'missed'} |"
+        )
+
+    def at_most(self, what: str, measured: float, target: float) -> None:
+        self.targets.append(
+            f"| {what} | ≤ {target:g} | {measured:.2f} | {'met' if measured <= target else 'missed'} |"
+        )
+
+
+def validators(bench: Bench) -> None:
+    urls = bench.urls("validators")
+    tools: list[Tool] = [
+        kind(bench.folder(), urls) for kind in (Taintcrawl, Urlwatch, BareScrapy, BareAiohttp)
+    ]
+    ours, peer, *_ = bench.run("first check", tools, urls)
+    bench.at_most("first check: wall time ÷ urlwatch's", ours.wall / peer.wall, 1)
+
+    ours, peer, scrapy, _ = bench.run("nothing changed", tools, [])
+    bench.at_most("nothing changed: CPU ÷ bare Scrapy's", ours.cpu / scrapy.cpu, 0.5)
+    bench.at_least("nothing changed: checks per CPU second ÷ urlwatch's", peer.cpu / ours.cpu, 3)
+    bench.at_most("nothing changed: body bytes", bench.traffic["taintcrawl"].body_bytes, 0)
+
+    changed = range(0, bench.pages, 101)[: bench.pages // 100]
+    for number in changed:
+        write_page(bench.server.root, number, 2, time.time())
+    time.sleep(1.1)
+    ours, peer, *_ = bench.run("1 % changed", tools, [urls[number] for number in changed])
+    bench.at_most("1 % changed: wall time ÷ urlwatch's", ours.wall / peer.wall, 1)
+
+
+def no_validators(bench: Bench) -> None:
+    urls = bench.urls("bare")
+    tools: list[Tool] = [Taintcrawl(bench.folder(), urls), Urlwatch(bench.folder(), urls)]
+    bench.run(None, tools, urls)
+    ours, peer = bench.run("nothing changed, no validators", tools, [])
+    bench.at_least("no validators: checks per CPU second ÷ urlwatch's", peer.cpu / ours.cpu, 3)
+
+
+def shared_chains(bench: Bench) -> None:
+    for chain in range(10):
+        (bench.server.root / f"{1_000_000 + chain}.html").write_text(f'<a href="/{chain}.html">Latest</a>')
+    urls = [bench.server.url(1_000_000 + number % 10) for number in range(1000)]
+    selectors = [f"Latest|(//td)[{number // 10 + 1}]" for number in range(1000)]
+    bench.run("1,000 directives on 10 chains", [Taintcrawl(bench.folder(), urls, selectors)], urls)
+    traffic = bench.traffic["taintcrawl"]
+    bench.at_most("shared chains: requests per distinct URL", traffic.requests / traffic.urls, 1)
+
+
+def latency(bench: Bench) -> None:
+    urls = bench.urls("slow")
+    tools: list[Tool] = [Taintcrawl(bench.folder(), urls), Urlwatch(bench.folder(), urls)]
+    bench.run(None, tools, urls)
+    ours, peer = bench.run("nothing changed, 100 ms latency", tools, [])
+    bench.at_least("100 ms latency: throughput ÷ urlwatch's", peer.wall / ours.wall, 10)
+
+
+def ten_times_the_sources(bench: Bench) -> None:
+    runs = []
+    for copies in (1, 10):
+        urls = [f"{url}?table={copy}" for copy in range(copies) for url in bench.urls("validators")]
+        tool = Taintcrawl(bench.folder(), urls)
+        runs += bench.run(f"{len(urls):,} sources, first check", [tool], urls)
+        runs += bench.run(f"{len(urls):,} sources, nothing changed", [tool], [])
+    bench.at_most("10 × the sources: time per check ÷ that at 1 ×", runs[3].wall / 10 / runs[1].wall, 1.2)
+    bench.at_most("10 × the sources: peak MB, first check or later", max(run.megabytes for run in runs), 300)
+
+    nearly_empty = Taintcrawl(bench.folder(), urls[:1])
+    for command in (["show", "Page 0"], ["status"], ["status", "--json"], ["--help"]):
+        pairs = [(tool.command(*command).wall, nearly_empty.command(*command).wall) for _ in range(7)]
+        large, small = map(min, zip(*pairs, strict=True))
+        bench.at_most(f"`{' '.join(command)}` on that store ÷ on a store of one page", large / small, 1.5)
+
+
+SCENARIOS = {
+    each.__name__: each for each in (validators, no_validators, shared_chains, latency, ten_times_the_sources)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, default=10_000)
+    parser.add_argument("--only", choices=SCENARIOS, nargs="+", default=list(SCENARIOS))
+    options = parser.parse_args()
+    # Both tools' stores are kept in memory where that is possible, as the peer syncs once per job.
+    in_memory = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+    with (
+        tempfile.TemporaryDirectory() as served,
+        tempfile.TemporaryDirectory(dir=in_memory) as scratch,
+        nginx(Path(served), options.pages) as server,
+    ):
+        bench = Bench(server, Path(scratch), options.pages)
+        print(
+            "| scenario | tool | wall s | CPU s | peak MB | requests | body MB |\n|---|---|--:|--:|--:|--:|--:|"
+        )
+        for name in options.only:
+            SCENARIOS[name](bench)
+    print("\n| target | wanted | measured | |\n|---|--:|--:|---|", *bench.targets, sep="\n")
+
+
+main()
