@@ -29,6 +29,7 @@ class ChainSpider(Spider):
 
     context: CrawlContext
     round_seconds = math.inf  # after which no more first looks are started
+    _began: float
     _doubted: dict[int, frozenset[int]]  # by directive, the hops to look at twice
     _doubted_by_host: dict[str, list[int]]
 
@@ -50,6 +51,7 @@ class ChainSpider(Spider):
             return ids_by_host(connection, sources=sources, due_by=time.time() if due else None)
 
     async def start(self) -> AsyncIterator[Any]:
+        self._began = time.time()
         try:
             planned = self.plan()
             self.crawler.signals.send_catch_log(checks_planned, count=sum(map(len, planned.values())))
@@ -85,6 +87,10 @@ class ChainSpider(Spider):
         self._doubted_by_host.setdefault(host_of(item.job.directive.src), []).append(item.job.id)
 
     async def check(self, job: Job) -> None:
+        if self._began < job.checked_at <= time.time() and not self.context.force:
+            # Another crawl has checked it since this one began, so an answer that we hold may be the older.
+            self.context.ledger.add_overtaken(job)
+            return
         item = None if self.context.force else await self.follow_chain(job, Depth.CHEAPEST)
         while item is None:  # once: a chain of full GETs never asks to be run again
             item = await self.follow_chain(job, Depth.FULL)

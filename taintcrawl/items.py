@@ -2,18 +2,22 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
+
 from taintcrawl.checking.model import Extraction
 from taintcrawl.checking.state import Failure, Hop, Job, Observation
 from taintcrawl.directives.model import Directive
 
+_PLAIN = {"serializer": msgspec.to_builtins}  # for Scrapy's feed exports
+
 
 @dataclass(slots=True)
 class CheckItem:
-    job: Job = field(repr=False)
-    hops: list[Hop] = field(default_factory=list)
-    values: Extraction | None = None
-    failure: Failure | None = None
-    repair: Directive | None = None
+    job: Job = field(repr=False, metadata=_PLAIN)
+    hops: list[Hop] = field(default_factory=list, metadata=_PLAIN)
+    values: Extraction | None = field(default=None, metadata=_PLAIN)
+    failure: Failure | None = field(default=None, metadata=_PLAIN)
+    repair: Directive | None = field(default=None, metadata=_PLAIN)
     settled: bool = False  # the last hop's bytes were read by an earlier check, with the result above
     second_look: bool = False
 

@@ -63,6 +63,7 @@ class Job(Struct, frozen=True):
     needs: tuple[str, ...] = ()  # parameters that its values must fill
     lacks_template: bool = False
     scheduled: bool = True
+    checked_at: float = 0
 
 
 class Evidence(Struct, frozen=True, omit_defaults=True):

@@ -2,15 +2,17 @@
 
 import asyncio
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 
 from sqlalchemy import Connection
 
+from taintcrawl.checking.state import Job
 from taintcrawl.checking.validators import Known
 from taintcrawl.records import CheckResult
 from taintcrawl.store import snapshots
 from taintcrawl.store.database import Database
-from taintcrawl.store.results import Checked, record_checks
+from taintcrawl.store.results import Checked, overtaken, record_checks
 from taintcrawl.store.robots import save_robots
 
 FLUSH_SECONDS = 0.5
@@ -30,6 +32,8 @@ class Ledger:
         self._timer: asyncio.TimerHandle | None = None
         self._broken = False
         self._preloaded: dict[str, Known | None] = {}
+        self._recent: OrderedDict[str, bytes] = OrderedDict()  # written already, but about to be read
+        self._recent_bytes = 0
         self._reset()
 
     def _reset(self) -> None:
@@ -40,11 +44,12 @@ class Ledger:
         self._redirects: dict[str, str] = {}
         self._robots: dict[str, bytes] = {}
         self._checks: list[Checked] = []
+        self._overtaken: list[CheckResult] = []
         self._steps: list[Callable[[Connection], None]] = []
 
     def body(self, snapshot: str) -> bytes | None:
-        if snapshot in self._bodies:
-            return self._bodies[snapshot]
+        if body := self._bodies.get(snapshot) or self._recent.get(snapshot):
+            return body
         with self._database.read() as connection:
             return snapshots.load_body(connection, snapshot)
 
@@ -83,6 +88,10 @@ class Ledger:
         self._checks.append(check)
         self._flush_soon()
 
+    def add_overtaken(self, job: Job) -> None:
+        self._overtaken.append(overtaken(job))
+        self._flush_soon()
+
     def add_step(self, step: Callable[[Connection], None]) -> None:
         """Run any other write in the next transaction, after the snapshots fetched so far."""
         self._steps.append(step)
@@ -101,12 +110,13 @@ class Ledger:
             snapshots.save_known(connection, self._known)
             snapshots.save_redirects(connection, self._redirects)
             save_robots(connection, self._robots, now)
-            results = record_checks(connection, self._checks, now)
+            results = record_checks(connection, self._checks, now) + self._overtaken
             for step in self._steps:
                 step(connection)
         self._broken = False
         for address in self._known:
             self._preloaded.pop(address, None)
+        self._keep_recent()
         self._reset()
         if results:
             self._announce(results)
@@ -114,6 +124,14 @@ class Ledger:
     def close(self) -> None:
         self.flush()
         self._broken = True
+
+    def _keep_recent(self) -> None:
+        for snapshot, body in self._bodies.items():
+            if snapshot not in self._recent:
+                self._recent[snapshot] = body
+                self._recent_bytes += len(body)
+        while self._recent_bytes > _MOST_BYTES:
+            self._recent_bytes -= len(self._recent.popitem(last=False)[1])
 
     def _flush_soon(self) -> None:
         if self._timer is None:

@@ -8,13 +8,17 @@ from scrapy import Request
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.crawling.addresses import refusal
 from taintcrawl.crawling.component import Component
-from taintcrawl.crawling.sender import host_of
+from taintcrawl.crawling.sender import host_of, origin_of
 
 
 class AddressMiddleware(Component):
     async def process_request(self, request: Request) -> None:
         if not request.url.startswith(("http://", "https://")):
             raise CheckFailedError(Cause.BLOCKED, "only http and https are fetched")
+        if "@" in origin_of(request.url):
+            raise CheckFailedError(
+                Cause.BLOCKED, "the URL holds credentials; those come only from the operator"
+            )
         if request.meta.get("proxy"):
             await self._vet_behind_proxy(host_of(request.url))
 

@@ -4,6 +4,7 @@ import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -27,6 +28,7 @@ _JOBS = select(
     directives.c.needs,
     directives.c.lacks_template,
     directives.c.due_at,
+    directives.c.checked_at,
 )
 
 
@@ -53,22 +55,23 @@ def shard_of(host: str, shards: int) -> int:
 
 
 def load_jobs(connection: Connection, ids: Iterable[int]) -> list[Job]:
-    return [
-        Job(
-            directive_id,
-            version,
-            page,
-            source,
-            decode_directive(spec),
-            decode_state(state),
-            decode_names(needs),
-            lacks_template,
-            due_at is not None,
-        )
-        for directive_id, version, page, source, spec, state, needs, lacks_template, due_at in rows_among(
-            connection, _JOBS, directives.c.id, ids
-        )
-    ]
+    return [_job(row) for row in rows_among(connection, _JOBS, directives.c.id, ids)]
+
+
+def _job(row: Sequence[Any]) -> Job:
+    directive_id, version, page, source, spec, state, needs, lacks_template, due_at, checked_at = row
+    return Job(
+        id=directive_id,
+        version=version,
+        page=page,
+        source=source,
+        directive=decode_directive(spec),
+        state=decode_state(state),
+        needs=decode_names(needs),
+        lacks_template=lacks_template,
+        scheduled=due_at is not None,
+        checked_at=checked_at or 0,
+    )
 
 
 def jobs_where(connection: Connection, condition: ColumnElement[bool]) -> list[Job]:

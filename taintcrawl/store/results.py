@@ -35,11 +35,7 @@ def record_checks(connection: Connection, checks: Sequence[Checked], now: float)
     versions = dict(rows_among(connection, query, directives.c.id, (c.job.id for c in checks)))
     # Another process has recorded its own check, or a person has edited or accepted, since these were read.
     current = [check for check in checks if versions.get(check.job.id) == check.job.version]
-    results = [
-        _result(check, Outcome.UNCHANGED, None, "not recorded: another crawl or an edit came first")
-        for check in checks
-        if versions.get(check.job.id) != check.job.version
-    ]
+    results = [overtaken(check.job) for check in checks if versions.get(check.job.id) != check.job.version]
 
     already_open = open_causes(connection, [check.job.id for check in current if check.verdict.findings])
     new_taints: list[StoredTaint] = []
@@ -53,9 +49,9 @@ def record_checks(connection: Connection, checks: Sequence[Checked], now: float)
             if opens or (is_open and check.verdict.outcome is not Outcome.UPDATED):
                 standing.append(finding.failure)
         if standing:
-            results.append(_result(check, Outcome.TAINTED, standing[0].cause, standing[0].detail))
+            results.append(_result(check.job, Outcome.TAINTED, standing[0].cause, standing[0].detail))
         else:
-            results.append(_result(check, check.verdict.outcome, None, _problem(check)))
+            results.append(_result(check.job, check.verdict.outcome, None, _problem(check)))
 
     updated = [(c.job, c.verdict.state) for c in current if c.verdict.outcome is Outcome.UPDATED]
     aimed = {
@@ -68,6 +64,10 @@ def record_checks(connection: Connection, checks: Sequence[Checked], now: float)
     open_taints(connection, new_taints)
     _save_states(connection, current, now)
     return results
+
+
+def overtaken(job: Job) -> CheckResult:
+    return _result(job, Outcome.UNCHANGED, None, "not recorded: another crawl or an edit came first")
 
 
 def _save_states(connection: Connection, checks: Sequence[Checked], now: float) -> None:
@@ -101,8 +101,7 @@ def _problem(check: Checked) -> str | None:
     return storable(f"{lasting[0].cause}: {lasting[0].detail}") if lasting else None
 
 
-def _result(check: Checked, outcome: Outcome, cause: Cause | None, detail: str | None) -> CheckResult:
-    job = check.job
+def _result(job: Job, outcome: Outcome, cause: Cause | None, detail: str | None) -> CheckResult:
     return CheckResult(job.page, job.source, job.directive.src, outcome.value, cause and cause.value, detail)
 
 

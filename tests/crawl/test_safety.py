@@ -74,6 +74,12 @@ def test_a_redirect_to_a_file_is_refused(site, tmp_path):
     assert "only http and https" in tried(site.redirect("/", (tmp_path / "page.html").as_uri()))
 
 
+def test_a_link_with_credentials_is_refused(site, new_site):
+    other = new_site()
+    assert "credentials" in tried(site.redirect("/", f"http://user:secret@127.0.0.1:{other.port}/"))
+    assert other.asked == []
+
+
 def test_tls_is_verified_against_the_operators_bundle(new_site, hosts_file, tmp_path):
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)

@@ -44,6 +44,11 @@ def test_one_source_then_due_then_all(site, store, two_sources):
     assert site.take_requests() == ["GET /B", "GET /data"]
 
 
+def test_items_can_be_exported(two_sources):
+    items = [json.loads(line) for line in scrapy("crawl", "all", "-o", "-:jsonl").stdout.splitlines()]
+    assert [item["values"]["items"] for item in items] == [["5"], ["5"]]
+
+
 def test_a_scrapy_setting_beats_the_environment(site, store, two_sources):
     scrapy("crawl", "all", "-s", "TAINTCRAWL_ALLOW_NETWORKS=")
     assert (site.asked, store.page("A").taints[0].cause) == ([], "blocked")

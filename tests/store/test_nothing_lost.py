@@ -154,3 +154,19 @@ def test_ctrl_c_keeps_finished_work(site, store, command):
     assert "Traceback" not in log
     assert {source["checked"] is None for source in cli_json("sources")} == {True, False}
     assert not store.page("Stuck").tainted
+
+
+def test_a_slow_crawl_does_not_undo_a_later_one(site, store, monkeypatch):
+    monkeypatch.setenv("TAINTCRAWL_CONCURRENCY", "1")
+    shared = site.serve("/shared", "<b>5</b>")
+
+    def meanwhile(_):
+        site.serve("/shared", "<b>6</b>")
+        store.check([shared])
+        return Reply("<b>0</b>")
+
+    site.routes["/pause"] = meanwhile
+    for title, url in [("Early", shared), ("Pause", site.url("/pause")), ("Late", shared)]:
+        store.put(title, "{{EXTRACT:%s|//b}}" % url)
+    assert len(cli_json("check")) == 3
+    assert store.page("Early").values == store.page("Late").values == ["6"]
