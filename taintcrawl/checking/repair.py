@@ -54,7 +54,7 @@ def _repair_follow(good: Document, broken: Document, directive: Directive, hop: 
     target = _corresponding_link(good, broken, old)
     if target is None:
         return None
-    for selector in _link_selectors(broken, target):
+    for selector in link_selectors(broken, target):
         try:
             followed = follow_link(broken, selector)
         except CheckFailedError:
@@ -94,7 +94,7 @@ def _corresponding_link(good: Document, broken: Document, old: Link) -> PageLink
     return newest if settled else None
 
 
-def _link_selectors(document: Document, link: PageLink) -> Iterator[str]:
+def link_selectors(document: Document, link: PageLink) -> Iterator[str]:
     patterns = [generalise(label, number=r"\d+") for label in (link.text, link.title) if label]
     yield from (as_regex(f"^{pattern}$") for pattern in patterns)
     if link.element is None:

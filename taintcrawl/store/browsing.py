@@ -1,0 +1,101 @@
+"""Listings that are read a screenful at a time."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, Table, func, select
+
+from taintcrawl.errors import NotFoundError
+from taintcrawl.store.inbox import holds
+from taintcrawl.store.pages import Revision
+from taintcrawl.store.readings import Reading, get_reading
+from taintcrawl.store.schema import directives, pages, readings, revisions, sources, taints
+from taintcrawl.store.sources import Source, is_failing, is_overdue, list_sources
+from taintcrawl.store.sql import rows_among, storable
+from taintcrawl.store.taints import IS_OPEN, StoredTaint, taint_from_row
+
+
+@dataclass(frozen=True, slots=True)
+class ListedPage:
+    title: str
+    revision: int
+    tainted: bool
+
+
+def list_pages(connection: Connection, text: str, after: str, limit: int) -> list[ListedPage]:
+    tainted = select(taints.c.id).where(IS_OPEN, taints.c.page == pages.c.title).exists()
+    query = select(pages.c.title, pages.c.revision, tainted).where(pages.c.title > storable(after))
+    if text:
+        query = query.where(holds(pages.c.title, text))
+    return [ListedPage(*row) for row in connection.execute(query.order_by(pages.c.title).limit(limit))]
+
+
+def list_some_sources(
+    connection: Connection, text: str, health: str, after: str, limit: int, now: float
+) -> list[tuple[Source, str]]:
+    """Each with its health. Asking for `failing` or `overdue` lists only those."""
+    query = select(sources.c.name).where(sources.c.name > storable(after))
+    if text:
+        query = query.where(holds(sources.c.url, text) | holds(sources.c.name, text))
+    if health:
+        condition = is_failing() if health == "failing" else is_overdue(now)
+        query = query.where(sources.c.name.in_(select(directives.c.source).where(condition)))
+    names = list(connection.scalars(query.order_by(sources.c.name).limit(limit)))
+    late = select(directives.c.source).where(is_overdue(now))
+    overdue = {row.source for row in rows_among(connection, late, directives.c.source, names)}
+    return [(source, _health(source, overdue)) for source in list_sources(connection, names)]
+
+
+def _health(source: Source, overdue: set[str]) -> str:
+    if source.problem:
+        return "failing"
+    if source.name in overdue:
+        return "overdue"
+    return "unchecked" if source.checked_at is None else "healthy"
+
+
+def list_revisions(connection: Connection, title: str, through: int, limit: int) -> list[Revision]:
+    """Newest first."""
+    query = select(revisions).where(revisions.c.title == title, revisions.c.number <= min(through, 2**31 - 1))
+    return [
+        Revision(*row) for row in connection.execute(query.order_by(revisions.c.number.desc()).limit(limit))
+    ]
+
+
+def latest_readings(connection: Connection, limit: int, title: str | None = None) -> list[Reading]:
+    """Newest first."""
+    query = select(readings.c.id).order_by(readings.c.id.desc()).limit(limit)
+    ids = connection.scalars(query if title is None else query.where(readings.c.page == title)).all()
+    return [find_reading(connection, each) for each in ids]
+
+
+def find_reading(connection: Connection, reading_id: int) -> Reading:
+    if reading := get_reading(connection, reading_id):
+        return reading
+    raise NotFoundError(f"there is no reading {reading_id}")
+
+
+def reading_before(connection: Connection, reading: Reading) -> Reading | None:
+    earlier = (readings.c.directive == reading.directive) & (readings.c.id < reading.id)
+    return get_reading(connection, connection.scalar(select(func.max(readings.c.id)).where(earlier)) or 0)
+
+
+def latest_taints(connection: Connection, limit: int) -> list[StoredTaint]:
+    """Open and cleared ones, newest first."""
+    query = select(taints).order_by(taints.c.id.desc()).limit(limit)
+    return [taint_from_row(row) for row in connection.execute(query)]
+
+
+def holder_of(connection: Connection, directive_id: int | None) -> str | None:
+    holder: str | None = connection.scalar(select(directives.c.holder).where(directives.c.id == directive_id))
+    return holder
+
+
+def sources_of(connection: Connection, titles: Iterable[str]) -> list[str]:
+    """The sources that these pages' own directives start from."""
+    query = select(directives.c.source).distinct()
+    return [row.source for row in rows_among(connection, query, directives.c.holder, titles)]
+
+
+def count_rows(connection: Connection, table: Table) -> int:
+    return connection.execute(select(func.count()).select_from(table)).scalar_one()

@@ -1,0 +1,55 @@
+"""The application: its areas, and how errors are answered."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from taintcrawl import __version__
+from taintcrawl.config import Config
+from taintcrawl.errors import TaintcrawlError
+from taintcrawl.notify.delivery import Notifier
+from taintcrawl.store.database import Database
+from taintcrawl.web.areas import AREAS
+from taintcrawl.web.desk import Desk, status_for
+from taintcrawl.web.guard import Guard
+from taintcrawl.web.views import make_templates, show
+
+
+def make_app(database: Database, config: Config, host: str = "127.0.0.1") -> FastAPI:
+    # The stock documentation pages load their scripts from a CDN.
+    app = FastAPI(
+        title="taintcrawl",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        openapi_url="/api/openapi.json",
+    )
+    app.state.desk = Desk(database, config, Notifier(database, config))
+    app.state.templates = make_templates([area.nav for area in AREAS if area.nav])
+    for area in AREAS:
+        app.include_router(area.router)
+    app.add_api_route("/openapi.json", lambda: app.openapi(), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in (TaintcrawlError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _answer_error)
+    app.add_middleware(Guard, config=config, host=host)
+    return app
+
+
+def _answer_error(request: Request, error: Exception) -> Response:
+    headers = None
+    if isinstance(error, HTTPException):
+        status, detail, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        status = 422
+        detail = "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+    else:
+        status, detail = status_for(error), str(error)
+    detail = detail.encode(errors="replace").decode()
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"detail": detail}, status, headers)
+    return show(request, "error.html", status, detail=detail)

@@ -1,0 +1,54 @@
+"""The numeric values of a page over time, ready to be charted."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import islice
+
+from taintcrawl.checking.numbers import read_number
+from taintcrawl.records import iso_time
+from taintcrawl.store.readings import Reading
+from taintcrawl.web.charts import Point
+
+_MOST_SERIES = 6
+_MOST_ITEMS_TRIED = 50
+
+
+def numeric_series(oldest_first: Sequence[Reading]) -> list[tuple[str, list[Point]]]:
+    return list(islice(_all_series(oldest_first), _MOST_SERIES))
+
+
+def _all_series(oldest_first: Sequence[Reading]) -> Iterator[tuple[str, list[Point]]]:
+    by_directive: dict[int, list[Reading]] = {}
+    for reading in oldest_first:
+        by_directive.setdefault(reading.directive, []).append(reading)
+    for readings in by_directive.values():
+        latest = readings[-1]
+        count = len(latest.extraction.items)
+        # In a list of another length, the same place may hold some other figure.
+        alike = [each for each in readings if len(each.extraction.items) == count]
+        for index in range(min(count, _MOST_ITEMS_TRIED) if len(alike) > 1 else 0):
+            texts = [each.extraction.items[index] for each in alike]
+            points = [
+                Point(
+                    each.read_at,
+                    float(number),
+                    f"{text}, read {iso_time(each.read_at)}",
+                    f"/readings/{each.id}",
+                )
+                for each, text, number in zip(alike, texts, read_alike(texts), strict=True)
+                if number is not None and abs(number) < 1e100
+            ]
+            if len(points) > 1:
+                group = latest.extraction.names[index] if latest.extraction.names else None
+                item = group or (f"item {index + 1}" if count > 1 else None)
+                yield f"{', '.join(filter(None, (latest.name, item))) or 'Value'}: {texts[-1]}", points
+
+
+def read_alike(texts: Sequence[str]) -> list[Decimal | None]:
+    """`1,234` is read with the decimal mark that its neighbours use. If none settles it, it is left out."""
+    options = [read_number(text) for text in texts]
+    marks = {mark for option in options if len(option) == 1 for mark in option}
+    settled = marks.pop() if len(marks) == 1 else ""
+    return [
+        next(iter(each.values())) if len(set(each.values())) == 1 else each.get(settled) for each in options
+    ]

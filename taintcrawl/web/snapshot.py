@@ -1,0 +1,135 @@
+"""Run in sandbox workers: a document as harmless HTML, and selectors for what was clicked in it.
+
+Nothing of the document's own markup is copied. Tags come from a fixed list, and the only attributes are numbers.
+An element's number is its place in document order.
+"""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from itertools import chain, islice
+
+from lxml import etree
+
+from taintcrawl.checking.follow import follow_link
+from taintcrawl.checking.model import CheckFailedError
+from taintcrawl.checking.repair import link_selectors
+from taintcrawl.documents.links import PageLink, element_link
+from taintcrawl.documents.markup import local_name
+from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.text import BORDERS, UNSEEN_TAGS, collapse, element_text, is_hidden
+from taintcrawl.selectors.phrases import escape as escape_regex
+from taintcrawl.selectors.phrases import occurrences, phrase_regexes
+from taintcrawl.selectors.suggest import (
+    Anchor,
+    as_regex,
+    element_candidates,
+    elements_showing,
+    read,
+    suggest_selectors,
+)
+
+MOST_ELEMENTS = 50_000
+MOST_CHARACTERS = 4_000_000
+_MOST_CHOICES = 4
+_KEPT = frozenset(
+    """blockquote br caption code dd dl dt em h1 h2 h3 h4 h5 h6 hr li ol p pre small strong sub sup table
+    tbody td tfoot th thead tr ul b i nav""".split()  # noqa: SIM905
+)
+
+
+def harmless_html(document: Document, marked: Sequence[str] = ()) -> str:
+    """The body of a page. Elements that show one of the `marked` values are highlighted."""
+    highlighted = {each for value in marked[:20] for each in islice(elements_showing(document, value), 5)}
+    numbers = {
+        element: number for number, element in enumerate(islice(document.tree.iter("*"), MOST_ELEMENTS))
+    }
+    parts, closers, size = [], [], 0
+    walk = etree.iterwalk(document.tree, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        if event != "start":
+            part = (closers.pop() if event == "end" else "") + escape(element.tail or "")
+        elif element not in numbers or size > MOST_CHARACTERS:
+            return "".join([*parts, *reversed(closers), "<p><em>The rest is too long to show.</em></p>"])
+        elif document.has_html_tree and (element.tag in UNSEEN_TAGS or is_hidden(element)):
+            walk.skip_subtree()
+            closers.append(part := "")
+        else:
+            tag, attributes = _shape(document, element)
+            attributes += " data-marked" if element in highlighted else ""
+            text = element.text or (element.get("alt", "") if element.tag in ("img", "area") else "")
+            part = f'<{tag} data-n="{numbers[element]}"{attributes}>'
+            if not document.has_html_tree:
+                part += (
+                    f'<span class="name">{escape(element.get("key") or local_name(str(element.tag)))} </span>'
+                )
+            part += escape(text[:MOST_CHARACTERS])
+            closers.append("" if tag in ("br", "hr") else f"</{tag}>")
+        parts.append(part)
+        size += len(part)
+    return "".join(parts)
+
+
+def _shape(document: Document, element: Element) -> tuple[str, str]:
+    link = " data-link" if _link_of(document, element) else ""
+    if not document.has_html_tree:
+        return "div", f' class="field"{link}'
+    tag = str(element.tag)
+    if tag not in _KEPT:
+        return ("div" if BORDERS.get(tag, " ") != " " else "span"), link
+    spans = ((name, element.get(name, "")) for name in ("colspan", "rowspan"))
+    return tag, "".join(f' {name}="{int(n)}"' for name, n in spans if n.isdecimal() and len(n) < 4)
+
+
+def _link_of(document: Document, element: Element) -> PageLink | None:
+    if document.has_html_tree and element.tag not in ("a", "area", "frame"):
+        return None
+    return element_link(document, element)
+
+
+def follow_for(document: Document, number: int) -> str | None:
+    """The sturdiest follow that takes this link. One that would also take its successor comes first."""
+    element = _numbered(document, number)
+    link = None if element is None else _link_of(document, element)
+    if link is None:
+        return None
+    literal = [as_regex(f"^{escape_regex(link.text)}$")] if link.text else []
+    for selector in chain(link_selectors(document, link), literal):
+        try:
+            if follow_link(document, selector).link.url == link.url:
+                return selector
+        except CheckFailedError:
+            continue
+    return None
+
+
+def extracts_for(document: Document, number: int | None, text: str) -> tuple[str, list[str]]:
+    """The value, and selectors that read exactly that. With no `text` it is the whole element's."""
+    element = None if number is None else _numbered(document, number)
+    if element is None:
+        return collapse(text), suggest_selectors(document, text)[:_MOST_CHOICES]
+    whole = element_text(document, element)
+    value = collapse(text) or whole
+    # Candidates come from the element itself, as the same figure may stand in another row too.
+    ranked = sorted(_candidates(document, element, whole, value), key=lambda found: found[0])
+    selectors = dict.fromkeys(selector for _, selector in ranked)
+    verified = list(islice((each for each in selectors if read(document, each) == [value]), _MOST_CHOICES))
+    return value, verified if value else []
+
+
+def _candidates(document: Document, element: Element, whole: str, value: str) -> Iterator[tuple[Anchor, str]]:
+    if value == whole:
+        for cell in islice(element.iterancestors("td", "th", "dd"), 1):
+            if element_text(document, cell) == value:
+                yield from element_candidates(document, cell)
+        yield from element_candidates(document, element)
+    for holder in (element, *islice(element.iterancestors(), 2)):
+        sentence = element_text(document, holder)
+        if len(starts := list(islice(occurrences(sentence, value), 2))) == 1 and sentence != value:
+            yield from (
+                (Anchor.PHRASE, as_regex(each)) for each in phrase_regexes(sentence, starts[0], value)
+            )
+            return
+
+
+def _numbered(document: Document, number: int) -> Element | None:
+    return next(islice(document.tree.iter("*"), min(number, MOST_ELEMENTS), None), None)

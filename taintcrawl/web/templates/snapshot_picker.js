@@ -1,0 +1,39 @@
+// Runs inside the snapshot, which has no origin. It only tells the picker what was clicked.
+const FIGURE = /[-−]?\d+(?:[ \u00a0\u202f]\d{3}(?!\d)|[.,'’]\d+)*/g;
+
+for (const element of document.querySelectorAll("[data-n]")) {
+  const hasText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+  if (element.hasAttribute("data-link") || (hasText && !element.closest("[data-link]"))) element.tabIndex = 0;
+}
+
+// The figure under the pointer, if it stands among words.
+function figureAt(event, element) {
+  const caret = document.caretPositionFromPoint?.(event.clientX, event.clientY);
+  const node = caret?.offsetNode;
+  if (node?.parentNode !== element || !/\p{L}{2}/u.test(node.data ?? "")) return "";
+  const figures = [...node.data.matchAll(FIGURE)];
+  return figures.find((each) => each.index <= caret.offset && caret.offset <= each.index + each[0].length)?.[0] ?? "";
+}
+
+function pick(element, text, isLink) {
+  if (!element) return;
+  document.querySelector("[data-marked]")?.removeAttribute("data-marked");
+  element.setAttribute("data-marked", "");
+  parent.postMessage({ element: Number(element.dataset.n), text, isLink }, location.origin);
+}
+
+function pickWhole(target, text) {
+  const link = target.closest("[data-link]");
+  pick(link ?? target.closest("[data-n]"), link ? "" : text, Boolean(link));
+}
+
+addEventListener("click", (event) => {
+  const selection = getSelection();
+  if (!selection.toString().trim()) return pickWhole(event.target, figureAt(event, event.target));
+  const holder = selection.getRangeAt(0).commonAncestorContainer;
+  pick((holder.closest ? holder : holder.parentElement).closest("[data-n]"), selection.toString(), false);
+});
+
+addEventListener("keydown", (event) => {
+  if (event.key === "Enter") pickWhole(event.target, "");
+});

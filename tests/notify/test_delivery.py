@@ -1,0 +1,41 @@
+from email import message_from_bytes, policy
+
+from aiosmtpd.controller import Controller
+
+import taintcrawl
+from tests.support.commands import cli_json
+from tests.support.processes import free_port
+
+
+class Mailbox(list):
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        self.append(message_from_bytes(envelope.content, policy=policy.default))
+        return "250 OK"
+
+
+def test_a_dead_endpoint_neither_loses_nor_doubles(site, new_site, monkeypatch, tmp_path, caplog):
+    caplog.set_level("DEBUG")
+    hook, mailbox, port = new_site(), Mailbox(), free_port()
+    hook.serve("/s3cret", status=500)
+    mail = f"mailto://127.0.0.1:{port}?from=a@example.org&to=b@example.org"
+    monkeypatch.setenv("TAINTCRAWL_NOTIFY", f"json://127.0.0.1:{hook.port}/s3cret, {mail}")
+    server = Controller(mailbox, hostname="127.0.0.1", port=port)
+    server.start()
+    try:
+        with taintcrawl.open_store() as store:
+            url = site.serve("/", "<p>&lt;b&gt; @everyone</p>")
+            store.put("Oslo", f"{{{{EXTRACT:{url}|//p}}}}{{{{TAINT:{url}}}}}")
+            store.check()
+        assert [each["waiting"] for each in cli_json("notify", status=1)] == [2, 0]
+        hook.serve("/s3cret")
+        assert [each["sent"] for each in cli_json("notify") + cli_json("notify")] == [2, 0, 0, 0]
+    finally:
+        server.stop()
+    [message] = mailbox
+    body = message.get_body().get_content()
+    assert message["Subject"] == "taintcrawl: 1 taint, 1 update"
+    assert "/taints/1" in body
+    assert "@everyone" not in body
+    assert "<b>" not in body
+    assert "s3cret" not in caplog.text
+    assert b"s3cret" not in (tmp_path / "store.db").read_bytes()
