@@ -69,7 +69,7 @@ def apply_repair(desk: Desk, taint_id: int, by: str, based_on: int | None) -> Re
         if broken is None or repair is None:
             raise TaintcrawlError(f"taint {taint_id} proposes no repair")
         page = holder_revision(connection, taint)
-        text = page and _repaired(page, broken, repair, desk.config.max_follows)
+        text = _repaired(page, broken, repair, desk.config.max_follows) if page else None
         if page is None or text is None or text == page.text:
             raise EditConflictError("the directive has been edited or removed since the repair was proposed")
         editing.put_page(

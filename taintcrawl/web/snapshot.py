@@ -43,7 +43,9 @@ def harmless_html(document: Document, marked: Sequence[str] = ()) -> str:
     numbers = {
         element: number for number, element in enumerate(islice(document.tree.iter("*"), MOST_ELEMENTS))
     }
-    parts, closers, size = [], [], 0
+    parts: list[str] = []
+    closers: list[str] = []
+    size = 0
     walk = etree.iterwalk(document.tree, events=("start", "end", "comment", "pi"))
     for event, element in walk:
         if event != "start":

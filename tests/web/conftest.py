@@ -9,6 +9,11 @@ from taintcrawl.web.server import address_of, listen, make_server
 
 
 @pytest.fixture
+def store(any_store):
+    return any_store
+
+
+@pytest.fixture
 def token():
     return ""
 

@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 pytestmark = pytest.mark.services
 
 
+@pytest.mark.parametrize("any_store", ["sqlite"], indirect=True)
 def test_review_and_add_a_watch(web, tainted, store, site, tmp_path):
     site.serve("/2026", "<table><tr><th>Total</th><td>1 234</td></tr></table><img src=/pixel>")
     index = site.serve("/", "<script>fetch('/ran')</script><a href=/2026>Release 2026</a>")

@@ -30,7 +30,7 @@ def chain_of(taint: StoredTaint, changes: Sequence[HopChange]) -> list[ChainStep
     steps = [
         ChainStep(
             hop.url,
-            hop.followed and hop.followed.link.label,
+            hop.followed.link.label if hop.followed else None,
             by_hop.get(index),
             index == evidence.hop,
             ("before", "after") if index < len(evidence.before.hops) and index in by_hop else ("after",),

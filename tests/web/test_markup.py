@@ -1,0 +1,36 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+
+from taintcrawl.directives.render import Rendered, Segment
+from taintcrawl.documents.parse import parse_document
+from taintcrawl.web.charts import round_ticks
+from taintcrawl.web.series import read_alike
+from taintcrawl.web.snapshot import harmless_html
+from taintcrawl.web.wikitext import page_html
+
+PIECES = ["<script>", "</script>", "<img src=x>", "<a href=", '"', " onclick=x ", ">", "''", "[[", "]]", "x"]
+PIECES += ["[http://a", "]", "\n", "{|", "|", "==", "&lt;svg>", "<!--", "-->", "<td colspan=2>"]
+texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+
+
+@given(texts, texts, texts)
+def test_untrusted_text_stays_text(before, value, after):
+    page = page_html(Rendered((Segment(before), Segment(value, 1), Segment(after)), ()))
+    snapshot = harmless_html(parse_document(f"<html><p>{before}{after}".encode(), "text/html", "http://a/"))
+    for element in html.fromstring(f"<div>{page!s}{snapshot}</div>").iter():
+        assert element.tag not in ("script", "img", "svg")
+        assert set(element.keys()) <= {"href", "rel", "class", "title", "colspan", "data-n", "data-link"}
+
+
+@pytest.mark.parametrize(("other", "expected"), [("1,5", "1.234"), ("1.5", "1234.0"), ("7", "None")])
+def test_neighbours_settle_the_decimal_mark(other, expected):
+    assert str(read_alike(["1,234", other])[0]) == expected
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 0), (-3, 7), (5, 5), (0.01, 0.02), (5550203, 5594340)])
+def test_ticks_span_the_values(low, high):
+    ticks = round_ticks(low, high)
+    assert ticks[0] <= low <= high <= ticks[-1]
+    assert 2 <= len(ticks) <= 7
