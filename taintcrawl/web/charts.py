@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-_WIDTH, _HEIGHT = 520, 190
+_WIDTH, _HEIGHT = 420, 190
 _TOP, _RIGHT, _BOTTOM = 12, 14, 26
 _DIGIT_WIDTH = 7.5
 

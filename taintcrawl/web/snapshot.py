@@ -1,6 +1,6 @@
 """Run in sandbox workers: a document as harmless HTML, and selectors for what was clicked in it.
 
-Nothing of the document's own markup is copied. Tags come from a fixed list, and the only attributes are numbers.
+None of its own markup is copied. Tags come from a fixed list, and the only attribute values are numbers.
 An element's number is its place in document order.
 """
 

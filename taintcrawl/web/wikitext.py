@@ -1,4 +1,4 @@
-"""A rendered page as HTML: headings, lists, tables, emphasis and links. Other markup shows as it was written."""
+"""A rendered page as HTML: headings, lists, tables, emphasis and links. Other markup shows as written."""
 
 import re
 from collections.abc import Iterator

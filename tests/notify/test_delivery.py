@@ -1,10 +1,12 @@
+import threading
 from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
 
 import taintcrawl
-from tests.support.commands import cli_json
-from tests.support.processes import free_port
+from tests.support.commands import TAINTCRAWL, cli, cli_json, scrapy
+from tests.support.processes import free_port, kill_group, started, wait_until
+from tests.support.server import Reply
 
 
 class Mailbox(list):
@@ -39,3 +41,20 @@ def test_a_dead_endpoint_neither_loses_nor_doubles(site, new_site, monkeypatch, 
     assert "<b>" not in body
     assert "s3cret" not in caplog.text
     assert b"s3cret" not in (tmp_path / "store.db").read_bytes()
+
+
+def test_one_sender_at_a_time_and_a_crash_only_delays(site, store, monkeypatch):
+    answer = threading.Event()
+    site.routes["/hook"] = lambda _: answer.wait(30) and Reply()
+    monkeypatch.setenv("TAINTCRAWL_NOTIFY", f"json://127.0.0.1:{site.port}/hook?rto=30")
+    store.put("Oslo", f"{{{{TAINT:{site.serve('/', '<p>Text</p>')}}}}}")
+    with started([*TAINTCRAWL, "check"]) as crawl:
+        wait_until(lambda: "POST /hook" in [f"{each.method} {each.path}" for each in site.asked])
+        assert [(each["sent"], each["waiting"]) for each in cli_json("notify")] == [(0, 1)]
+        kill_group(crawl)
+    answer.set()
+    site.take_requests()
+    cli("try", f"{{{{TAINT:{site.url('/')}}}}}")
+    assert "POST /hook" not in site.take_requests()
+    scrapy("crawl", "all")
+    assert site.take_requests().count("POST /hook") == 1

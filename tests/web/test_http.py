@@ -44,3 +44,14 @@ def test_foreign_writes_are_refused(web, store, headers):
 def test_token(web, token):
     assert [web.get("/", auth=("me", each)).status_code for each in ("no", token)] == [401, 200]
     assert "TAINTCRAWL_TOKEN" in cli("serve", "--host", "0.0.0.0", status=2).output
+
+
+def test_crawls_through_the_api(web, site):
+    url = site.serve("/", "<p>Residents: <b id=total>12 345</b></p>")
+    directive = web.post("/api/suggest", json={"url": url, "value": "12 345"}).json()[0]["directive"]
+    assert web.post("/api/try", json={"directive": directive}).json()["values"] == ["12 345"]
+    web.put("/api/pages/Oslo", json={"wikitext": directive})
+    [source] = web.get("/api/sources").json()
+    assert web.post(f"/api/sources/{source['name']}/check", json={}).json()[0]["outcome"] == "updated"
+    form = web.post(f"/sources/{source['name']}/check", headers={"Origin": str(web.base_url).rstrip("/")})
+    assert "unchanged" in form.text
