@@ -72,7 +72,8 @@ def compare(*kinds: Callable[[random.Random], list[float]]) -> None:
     interval = (END - START) / mean(len(checks) for group in learned.values() for checks in group)
     print(f"\nThe fixed interval with as many requests: {interval / HOUR:.1f} hours\n")
     print(
-        "| source | requests a year, auto | fixed | hours stale per change, auto | fixed |\n|---|--:|--:|--:|--:|"
+        "| source | requests a year, auto | fixed | hours stale per change, auto | fixed |\n"
+        "|---|--:|--:|--:|--:|"
     )
     every_delay: tuple[list[float], list[float]] = ([], [])
     for name, group in sources.items():

@@ -137,7 +137,8 @@ def main() -> None:
     ):
         bench = Bench(server, Path(scratch), options.pages)
         print(
-            "| scenario | tool | wall s | CPU s | peak MB | requests | body MB |\n|---|---|--:|--:|--:|--:|--:|"
+            "| scenario | tool | wall s | CPU s | peak MB | requests | body MB |\n"
+            "|---|---|--:|--:|--:|--:|--:|"
         )
         for name in options.only:
             SCENARIOS[name](bench)

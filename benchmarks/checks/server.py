@@ -46,8 +46,9 @@ def write_page(root: Path, number: int, total: int, modified: float) -> None:
     path = root / f"{number}.html"
     path.write_text(
         f'<!doctype html><html><head><meta charset="utf-8"><title>Release {number}</title>'
-        f'<script>var config = "{chance.randbytes(1500).hex()}";</script></head><body><nav><ul>{menu}</ul></nav>'
-        f'<main>{prose}<table>{rows}<tr><th>Total</th><td id="total">{total}</td></tr></table></main></body></html>'
+        f'<script>var config = "{chance.randbytes(1500).hex()}";</script></head>'
+        f"<body><nav><ul>{menu}</ul></nav><main>{prose}<table>{rows}"
+        f'<tr><th>Total</th><td id="total">{total}</td></tr></table></main></body></html>'
     )
     os.utime(path, (modified, modified))
 
@@ -91,7 +92,8 @@ def nginx(folder: Path, pages: int) -> Iterator[Server]:
         daemon off; master_process off; pid {folder}/nginx.pid; worker_rlimit_nofile 8192;
         events {{ worker_connections 4096; }}
         http {{ {temporary} root {server.root}; default_type text/html; charset utf-8; sendfile on;
-            if_modified_since before; log_not_found off; log_format short "$host$request_uri $body_bytes_sent";
+            if_modified_since before; log_not_found off;
+            log_format short "$host$request_uri $body_bytes_sent";
             access_log {server.log} short buffer=256k flush=1s; {sites} }}"""
     )
     with subprocess.Popen([program, "-c", folder / "nginx.conf", "-e", "stderr"]) as process:

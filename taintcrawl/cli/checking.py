@@ -53,6 +53,7 @@ def check_command(
                         or tally["unchanged"] <= _UNCHANGED_SHOWN
                     ):
                         shown.append(result)
+                sys.stdout.flush()
 
             check_sources(
                 database, load_config(), sources, due=due, force=force, on_planned=set_total, on_results=take

@@ -4,9 +4,6 @@ import asyncio
 import os
 import pickle
 import signal
-import socket
-import subprocess
-import sys
 from collections import OrderedDict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,6 +12,7 @@ from typing import Any, Protocol, TypeVar
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.config import Config
 from taintcrawl.sandbox.frames import HEADER, DocumentKey, Reply, frame
+from taintcrawl.sandbox.process import obtain, release
 
 T = TypeVar("T")
 
@@ -91,7 +89,7 @@ class Sandbox:
         for worker in workers:
             worker.task.cancel()
         await asyncio.gather(*(worker.task for worker in workers), return_exceptions=True)
-        for worker in workers:
+        for worker in self._alive.intersection(workers):
             worker.end()
 
 
@@ -101,33 +99,11 @@ class _Worker:
         self.calls: deque[_Call] = deque()
         self.shelf: OrderedDict[DocumentKey, int] = OrderedDict()
         self.shelf_bytes = 0
-        self.unsent: list[bytes] = []
+        self.unsent = [frame(None)]  # has the process forget what an earlier crawl sent it
         self.writer: asyncio.StreamWriter | None = None
         self.watchdog: asyncio.TimerHandle | None = None
         self.retired = False
-        self.channel, theirs = socket.socketpair()
-        config = pool.config
-        limits = (
-            config.selector_timeout,
-            config.parse_timeout,
-            config.max_response_bytes,
-            config.max_worker_bytes,
-        )
-        with theirs:
-            self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "taintcrawl.sandbox.worker",
-                    *map(str, (theirs.fileno(), *limits)),
-                ],
-                pass_fds=[theirs.fileno()],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},  # under Scrapyd, the egg
-                start_new_session=True,  # Ctrl-C is the crawler's to handle
-            )
+        self.process = obtain(pool.config)
         self.task = asyncio.create_task(self._listen())
 
     def send(self, call: _Call) -> None:
@@ -161,18 +137,18 @@ class _Worker:
     def end(self) -> None:
         if self.watchdog:
             self.watchdog.cancel()
-        self.process.kill()
-        self.process.wait()
-        if self.writer:
-            self.writer.transport.abort()
+        if self.process.is_ready and not (self.calls or self.retired):
+            release(self.process)
         else:
-            self.channel.close()
+            self.process.end()
         self.pool.forget(self)
 
     async def _listen(self) -> None:
-        reader, writer = await asyncio.open_unix_connection(sock=self.channel)
+        reader, writer = await asyncio.open_unix_connection(sock=self.process.channel.dup())
         try:
-            await _read(reader)
+            if not self.process.is_ready:
+                await _read(reader)
+                self.process.is_ready = True
             self.writer = writer
             writer.writelines(self.unsent)
             self.unsent.clear()
@@ -182,11 +158,10 @@ class _Worker:
                 self.pool.parses += reply.parses
                 _settle(self.calls.popleft(), reply.result, reply.error)
         except (asyncio.IncompleteReadError, ConnectionError):
-            self.writer = writer
             self._mourn()
         finally:
-            self.writer = writer
-            self.end()
+            writer.transport.abort()
+        self.end()
 
     def _watch(self) -> None:
         if self.watchdog:
@@ -205,7 +180,8 @@ class _Worker:
             self._watch()
 
     def _mourn(self) -> None:
-        status, config = self.process.wait(), self.pool.config
+        self.retired = True
+        status, config = self.process.child.wait(), self.pool.config
         if status == -signal.SIGPROF:
             detail = f"a selector ran for over {config.selector_timeout:g} s (TAINTCRAWL_SELECTOR_TIMEOUT)"
             error = CheckFailedError(Cause.BLOCKED, detail)

@@ -41,7 +41,11 @@ def serve(channel: socket.socket, selector_timeout: float, parse_timeout: float,
     incoming = channel.makefile("rb", buffering=256 * 1024)
     channel.sendall(frame(None))  # ready
     while len(header := incoming.read(HEADER.size)) == HEADER.size:
-        function, keys, arguments, sent, forgotten = pickle.loads(incoming.read(HEADER.unpack(header)[0]))
+        message = pickle.loads(incoming.read(HEADER.unpack(header)[0]))
+        if message is None:
+            shelf.held.clear()
+            continue
+        function, keys, arguments, sent, forgotten = message
         for key in forgotten:
             del shelf.held[key]
         shelf.held.update(sent)
