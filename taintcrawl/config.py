@@ -29,6 +29,10 @@ class Config:
     notify: str = dataclasses.field(default="", repr=False)
     token: str = dataclasses.field(default="", repr=False)
     base_url: str = "http://127.0.0.1:8000"
+    wiki_api: str = ""
+    wiki_user: str = ""
+    wiki_password: str = dataclasses.field(default="", repr=False)
+    wiki_namespaces: str = "Main"
     concurrency: int = 256
     host_concurrency: int = 8
     max_wait: float = 60.0

@@ -18,6 +18,7 @@ SECTIONS = {
     "Review": [
         ("serve", "serve", "Review taints in the browser, and serve the JSON API."),
         ("notify", "notify", "Send the notifications that wait, or a test."),
+        ("wiki", "wiki", "Sync with a MediaWiki, or export to Wikidata."),
         ("diff", "review", "Show what changed at a page's source."),
         ("history", "review", "Show a page's values over time."),
         ("clear", "review", "Clear a page's taints."),

@@ -12,14 +12,12 @@ from taintcrawl.store.schema import directives
 from taintcrawl.store.taints import StoredTaint, taints_of_page
 
 
-def render(connection: Connection, revision: Revision) -> Rendered:
-    """The `ref` of a value's segment is the id of its reading."""
-    query = select(directives.c.id, directives.c.key, directives.c.spec).where(
-        directives.c.page == revision.title
-    )
+def feeds_of(connection: Connection, title: str) -> tuple[dict[str, Feed], list[Feed]]:
+    """A page's own directives by key, and those aimed at it. A feed's `ref` is the id of its reading."""
+    query = select(directives.c.id, directives.c.key, directives.c.spec).where(directives.c.page == title)
     rows = connection.execute(query.order_by(directives.c.id)).all()
     readings = current_readings(connection, [row.id for row in rows])
-    own, aimed, template_titles = {}, [], set()
+    own, aimed = {}, []
     for row in rows:
         directive, reading = decode_directive(row.spec), readings.get(row.id)
         values = Values(reading.extraction.items, reading.extraction.names) if reading else None
@@ -28,9 +26,13 @@ def render(connection: Connection, revision: Revision) -> Rendered:
             aimed.append(feed)
         else:
             own[row.key] = feed
-        if directive.template:
-            template_titles.add(directive.template)
-    templates = {title: found.text for title, found in current_revisions(connection, template_titles).items()}
+    return own, aimed
+
+
+def render(connection: Connection, revision: Revision) -> Rendered:
+    own, aimed = feeds_of(connection, revision.title)
+    wanted = {feed.directive.template for feed in (*own.values(), *aimed) if feed.directive.template}
+    templates = {title: found.text for title, found in current_revisions(connection, wanted).items()}
     return render_page(revision.text, revision.title, own=own, aimed=aimed, templates=templates)
 
 

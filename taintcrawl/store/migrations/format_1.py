@@ -274,3 +274,20 @@ def upgrade(op: Operations) -> None:
     )
     op.create_index("ix_versions_snapshot", "versions", ["snapshot"])
     op.create_index("ix_versions_url_key", "versions", ["url_key"])
+    op.create_table(
+        "wiki_cursor",
+        sa.Column("wiki", sa.Text(), nullable=False),
+        sa.Column("api", sa.Text(), nullable=False),
+        sa.Column("pulled_at", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("wiki"),
+    )
+    op.create_table(
+        "wiki_pages",
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("page_id", sa.BigInteger()),
+        sa.Column("namespace", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("title"),
+    )
+    op.create_index("ix_wiki_pages_page_id", "wiki_pages", ["page_id"])

@@ -1,0 +1,1 @@
+"""Keeping a MediaWiki and the store in step, and exporting to Wikidata."""

@@ -1,0 +1,225 @@
+"""The Action API: login, continuation, and waiting when the wiki asks."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from taintcrawl import __version__
+from taintcrawl.config import Config
+from taintcrawl.errors import MissingExtraError, TaintcrawlError
+from taintcrawl.store.sql import batches
+
+try:
+    import mwclient
+    import requests
+except ImportError:
+    raise MissingExtraError("taintcrawl wiki", "wiki") from None
+
+MAX_LAG_SECONDS = 5
+_TITLES_PER_REQUEST = 50
+_FIRST_PAUSE = 2.0
+_WITH_TEXT = {"prop": "info|revisions", "rvprop": "ids|user|content", "rvslots": "main"}
+
+logging.getLogger("mwclient").setLevel(logging.ERROR)  # it would print whole error pages
+
+
+class RefusedError(TaintcrawlError):
+    """The wiki answered a request with an error."""
+
+    def __init__(self, code: str, info: str) -> None:
+        super().__init__(f"the wiki refused: {info} ({code})")
+        self.code = code
+
+
+@dataclass(frozen=True, slots=True)
+class WikiPage:
+    title: str  # with the namespace's canonical name, whatever the wiki's language
+    namespace: int
+    page_id: int | None  # None if it does not exist
+    revision: int = 0
+    author: str = ""
+    text: str = ""
+    is_wikitext: bool = True
+    is_redirect: bool = False
+    is_protected: bool = False
+
+
+class Wiki:
+    def __init__(self, config: Config) -> None:
+        address = urlsplit(config.wiki_api)
+        if address.scheme not in ("http", "https") or not address.path.endswith("/api.php"):
+            raise TaintcrawlError(
+                "give --api or TAINTCRAWL_WIKI_API, such as https://wiki.example.org/w/api.php"
+            )
+        self.api = config.wiki_api
+        self._config = config
+        self._edited_at = float("-inf")
+        self._site = mwclient.Site(
+            address.netloc,
+            address.path.removesuffix("api.php"),
+            scheme=address.scheme,
+            do_init=False,
+            force_login=False,
+            max_retries=5,
+            retry_timeout=1,
+            clients_useragent=f"taintcrawl/{__version__} {config.contact}".strip(),
+            connection_options={"timeout": config.request_timeout},
+        )
+        if config.wiki_user:
+            self._log_in()
+        answer = self.call(
+            "query", meta="siteinfo|userinfo", siprop="general|namespaces|namespacealiases", curtimestamp=1
+        )
+        self.opened_at: str = answer["curtimestamp"]
+        self.id: str = answer["query"]["general"]["wikiid"]
+        self.user: str = answer["query"]["userinfo"]["name"]
+        spaces = answer["query"]["namespaces"].values()
+        self._canonical: dict[int, str] = {space["id"]: space.get("canonical", "") for space in spaces}
+        self._numbers = {"main": 0} | {
+            str(name).lower(): space["id"]
+            for space in (*spaces, *answer["query"]["namespacealiases"])
+            for name in map(space.get, ("id", "name", "canonical", "alias"))
+            if name is not None
+        }
+
+    def namespace_number(self, name: str) -> int:
+        number: int | None = self._numbers.get(name.strip().replace("_", " ").lower())
+        if number is None:
+            known = ", ".join(name or "Main" for number, name in self._canonical.items() if number >= 0)
+            raise TaintcrawlError(f"the wiki has no namespace {name!r}; it has {known}")
+        return number
+
+    def call(self, action: str, **parameters: Any) -> Any:
+        """mwclient itself waits out replication lag, once asked to watch for it."""
+        pause = _FIRST_PAUSE
+        while True:
+            try:
+                # Not Site.api(), which adds to each query what a private wiki refuses before the login.
+                answer = self._site.raw_api(action, formatversion=2, maxlag=MAX_LAG_SECONDS, **parameters)
+                if fault := answer.get("error"):
+                    raise mwclient.errors.APIError(fault["code"], fault["info"], None)
+                return answer
+            except mwclient.errors.APIError as error:
+                if error.code != "ratelimited" or pause > self._config.max_wait:
+                    raise RefusedError(error.code, error.info) from None
+            except requests.HTTPError as error:
+                assert error.response is not None
+                if error.response.status_code != 429 or pause > self._config.max_wait:
+                    raise TaintcrawlError(f"{self.api} answers HTTP {error.response.status_code}") from None
+                asked = error.response.headers.get("Retry-After", "")
+                pause = max(pause, int(asked)) if asked.isdecimal() else pause
+            except requests.RequestException as error:
+                raise TaintcrawlError(f"{self.api} does not answer ({type(error).__name__})") from None
+            except mwclient.errors.MaximumRetriesExceeded:
+                raise TaintcrawlError("the wiki's database is lagging or failing; try again later") from None
+            except mwclient.errors.MwClientError:
+                raise TaintcrawlError(f"{self.api} does not answer like MediaWiki's API") from None
+            time.sleep(pause)
+            pause *= 2
+
+    def query(self, **parameters: Any) -> Iterator[Any]:
+        """Each part of an answer, through all its continuations."""
+        onward: dict[str, Any] | None = {}
+        while onward is not None:
+            answer = self.call("query", **parameters, **onward)
+            yield answer.get("query", {})
+            onward = answer.get("continue")
+
+    def all_pages(self) -> Iterator[WikiPage]:
+        for namespace in (number for number in self._canonical if number >= 0):
+            yield from self._pages(generator="allpages", gapnamespace=namespace, gaplimit=_TITLES_PER_REQUEST)
+
+    def pages_by_title(self, titles: set[str]) -> Iterator[WikiPage]:
+        for batch in batches(sorted(titles), _TITLES_PER_REQUEST):
+            yield from self._pages(titles="|".join(batch))
+
+    def pages_by_id(self, page_ids: set[int]) -> Iterator[WikiPage]:
+        """Those that still exist."""
+        for batch in batches(sorted(page_ids), _TITLES_PER_REQUEST):
+            yield from self._pages(pageids="|".join(map(str, batch)))
+
+    def page_for_editing(self, title: str) -> WikiPage | None:
+        """With its protection. None if the title cannot be a page here, such as one on another wiki."""
+        return next(self._pages(titles=title, inprop="protection"), None)
+
+    def changed_titles(self, since: str) -> set[str]:
+        changes = self.query(
+            list="recentchanges",
+            rcdir="newer",
+            rcstart=since,
+            rclimit="max",
+            rctype="edit|new|log",
+            rcprop="title|loginfo",
+        )
+        return {
+            title
+            for part in changes
+            for change in part["recentchanges"]
+            for title in (change.get("title"), change.get("logparams", {}).get("target_title"))
+            if title
+        }
+
+    def revisions_after(self, page_id: int, revision: int) -> Iterator[tuple[str, str]]:
+        """The author and text of each, oldest first."""
+        options = {"rvdir": "newer", "rvstartid": revision, "rvlimit": 10}
+        for part in self.query(pageids=page_id, **_WITH_TEXT, **options):
+            for each in part["pages"][0].get("revisions", ()):
+                if each["revid"] > revision and "content" in each["slots"]["main"]:
+                    yield each.get("user", "(hidden)"), each["slots"]["main"]["content"]
+
+    def was_deleted(self, title: str) -> bool:
+        return bool(
+            self.call("query", list="logevents", letype="delete", letitle=title)["query"]["logevents"]
+        )
+
+    def edit(self, page: WikiPage, text: str, summary: str) -> None:
+        """Fails, or is merged, if anybody has changed, made or deleted the page since it was read."""
+        time.sleep(max(0, self._edited_at + self._config.delay - time.monotonic()))
+        guard = {"createonly": 1} if page.page_id is None else {"nocreate": 1, "baserevid": page.revision}
+        token = self.call("query", meta="tokens")["query"]["tokens"]["csrftoken"]
+        try:
+            options = {"bot": 1, "assert": "user", "watchlist": "nochange", **guard}
+            result = self.call("edit", title=page.title, text=text, summary=summary, token=token, **options)[
+                "edit"
+            ]
+        finally:
+            self._edited_at = time.monotonic()
+        if result["result"] != "Success":
+            raise RefusedError("failure", "a filter or captcha stopped the edit")
+
+    def _log_in(self) -> None:
+        token = self.call("query", meta="tokens", type="login")["query"]["tokens"]["logintoken"]
+        user, password = self._config.wiki_user, self._config.wiki_password
+        login = self.call("login", lgname=user, lgpassword=password, lgtoken=token)["login"]
+        if login["result"] != "Success":
+            raise TaintcrawlError(
+                f"cannot log in as {user} with TAINTCRAWL_WIKI_PASSWORD: {login.get('reason')}"
+            )
+
+    def _pages(self, **which: Any) -> Iterator[WikiPage]:
+        for part in self.query(**_WITH_TEXT, **which):
+            for page in part.get("pages", ()):
+                # When an answer grows too large, the rest of the texts follow in its continuation.
+                if page.get("ns", -1) >= 0 and (page.get("missing") or page.get("revisions")):
+                    yield self._page(page)
+
+    def _page(self, page: Any) -> WikiPage:
+        namespace = page["ns"]
+        title = (
+            f"{self._canonical[namespace]}:{page['title'].partition(':')[2]}" if namespace else page["title"]
+        )
+        latest = page.get("revisions", [{}])[0]
+        return WikiPage(
+            title=title,
+            namespace=namespace,
+            page_id=None if page.get("missing") else page["pageid"],
+            revision=latest.get("revid", 0),
+            author=latest.get("user", "(hidden)"),
+            text=latest.get("slots", {}).get("main", {}).get("content", ""),
+            is_wikitext=page.get("contentmodel") == "wikitext",
+            is_redirect=bool(page.get("redirect")),
+            is_protected=any(each["type"] in ("edit", "create") for each in page.get("protection", ())),
+        )

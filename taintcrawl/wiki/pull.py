@@ -1,0 +1,161 @@
+"""From the wiki to the store: edits, moves, deletions, and notices that editors have removed."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from taintcrawl.checking.model import Cause
+from taintcrawl.config import Config
+from taintcrawl.directives.scan import find_directives
+from taintcrawl.directives.titles import normalize_title
+from taintcrawl.errors import TaintcrawlError
+from taintcrawl.records import iso_time
+from taintcrawl.store import wiki as mirror
+from taintcrawl.store.database import Database
+from taintcrawl.store.editing import draft_page, import_pages, remove_page
+from taintcrawl.store.pages import current_revisions
+from taintcrawl.store.sql import batches
+from taintcrawl.store.taints import StoredTaint, clear_taints, open_taints, taints_of_page
+from taintcrawl.wiki.client import Wiki, WikiPage
+from taintcrawl.wiki.markup import as_authored, noticed_ids
+
+# A change can reach the list of recent ones late, and a wiki may keep that list for only a short time.
+_OVERLAP = timedelta(minutes=10)
+_TRUSTED_SPAN = timedelta(days=7)
+_PAGES_PER_TRANSACTION = 50
+
+
+class Puller:
+    def __init__(self, wiki: Wiki, database: Database, config: Config, remark: Callable[[str], None]) -> None:
+        self.wiki = wiki
+        self.database = database
+        self.config = config
+        self.remark = remark
+        self.pulled = 0
+
+    def pull(self, *, full: bool) -> None:
+        with self.database.read() as connection:
+            cursor, known = mirror.load_cursor(connection), mirror.titles_by_page_id(connection)
+        if cursor and cursor.wiki != self.wiki.id:
+            raise TaintcrawlError(
+                f"this store is synced with {cursor.api}; use another store for another wiki"
+            )
+        since = cursor and cursor.api == self.wiki.api and datetime.fromisoformat(cursor.pulled_at)
+        if full or not since or datetime.fromisoformat(self.wiki.opened_at) - since > _TRUSTED_SPAN:
+            self._follow_moves(known, set(known))
+            self.take(self.wiki.all_pages())
+        else:
+            titles = self.wiki.changed_titles(iso_time((since - _OVERLAP).timestamp()))
+            # A page that has gone from its title is found again by its id.
+            present = {(page.title, page.page_id) for page in self.wiki.pages_by_title(titles)}
+            touched = {title for title, _ in present}
+            self._follow_moves(
+                known, {i for i, title in known.items() if title in touched and (title, i) not in present}
+            )
+            self.take(self.wiki.pages_by_title(titles))
+        self._take_targets_and_templates()
+        with self.database.write() as connection:
+            mirror.save_cursor(connection, mirror.Cursor(self.wiki.id, self.wiki.api, self.wiki.opened_at))
+
+    def take(self, pages: Iterable[WikiPage], wanted: frozenset[str] = frozenset()) -> None:
+        """Save those of the pages that hold a directive, are mirrored already, or are `wanted`."""
+        for batch in batches(
+            (page for page in pages if page.page_id and page.is_wikitext), _PAGES_PER_TRANSACTION
+        ):
+            with self.database.read() as connection:
+                before = mirror.mirrored_pages(connection, [page.title for page in batch])
+            for page in batch:
+                old = before.get(page.title)
+                is_ours = old or page.title in wanted or find_directives(page.text, page.title)
+                if is_ours and (old is None or (old.page_id, old.revision) != (page.page_id, page.revision)):
+                    self._save(page, old)
+
+    def restore(self, page: mirror.Mirrored) -> None:
+        """The wiki's text wins over an edit made in the store, or its values would silently stop moving."""
+        draft = draft_page(page.title, as_authored(page.text), self.config)
+        with self.database.write() as connection:
+            import_pages(connection, [draft], self.wiki.user, time.time())
+        self.remark(f"{page.title}: an edit made in the store was undone; make it on the wiki")
+
+    def _save(self, page: WikiPage, old: mirror.Mirrored | None) -> None:
+        try:
+            if not _is_storable(page.title):
+                raise TaintcrawlError("the store cannot hold a title like this")
+            draft = draft_page(page.title, as_authored(page.text), self.config)
+        except TaintcrawlError as error:
+            self.remark(f"{page.title}: skipped: {error}")
+            return
+        removed = (
+            noticed_ids(old.text) - noticed_ids(page.text) if old and old.page_id == page.page_id else set()
+        )
+        with self.database.read() as connection:
+            # Only this page's own: a forged notice must not clear another's.
+            removed &= {taint.id for taint in taints_of_page(connection, page.title) if not taint.cleared_at}
+        reviewer = self._remover(page, old, removed) if old and removed else page.author
+        with self.database.write() as connection:
+            faults = import_pages(connection, [draft], page.author, time.time())
+            clear_taints(connection, removed, reviewer, time.time())
+            mirror.save_mirrored(
+                connection,
+                [mirror.Mirrored(page.title, page.page_id, page.namespace, page.revision, page.text)],
+            )
+        self.pulled += page.author != self.wiki.user
+        for fault in faults.get(page.title, ())[:3]:
+            self.remark(f"{page.title}: bad-directive: {fault}")
+
+    def _remover(self, page: WikiPage, old: mirror.Mirrored, removed: set[int]) -> str:
+        later = self.wiki.revisions_after(page.page_id or 0, old.revision)
+        return next((author for author, text in later if not removed <= noticed_ids(text)), page.author)
+
+    def _follow_moves(self, known: dict[int, str], suspects: set[int]) -> None:
+        now_at = {
+            page.page_id: page.title for page in self.wiki.pages_by_id(suspects) if _is_storable(page.title)
+        }
+        deleted = [known[page_id] for page_id in suspects if page_id not in now_at]
+        moves = [(known[i], now_at[i]) for i in suspects if i in now_at and now_at[i] != known[i]]
+        with self.database.write() as connection:
+            for title in deleted:
+                self._delete(connection, title)
+            _move(connection, moves, self.wiki.user)
+        for text in (
+            *(f"{title}: deleted" for title in deleted),
+            *(f"{old}: moved to {new}" for old, new in moves),
+        ):
+            self.remark(text)
+
+    def _delete(self, connection: Connection, title: str) -> None:
+        namespace = mirror.mirrored_pages(connection, [title])[title].namespace
+        mirror.save_mirrored(connection, [mirror.Mirrored(title, None, namespace)])
+        _remove_if_present(connection, title, self.wiki.user)
+
+    def _take_targets_and_templates(self) -> None:
+        with self.database.read() as connection:
+            wanted = mirror.targets(connection) | mirror.templates(connection)
+            wanted -= mirror.mirrored_pages(connection, wanted).keys()
+        self.take(self.wiki.pages_by_title(wanted), frozenset(wanted))
+
+
+def _move(connection: Connection, moves: Sequence[tuple[str, str]], by: str) -> None:
+    # In two steps, as pages may have swapped titles. No real title holds a "|".
+    for old, _ in moves:
+        mirror.rename_page(connection, old, f"|{old}")
+    for old, new in moves:
+        _remove_if_present(connection, new, by)
+        mirror.rename_page(connection, f"|{old}", new)
+        if holders := mirror.holders_aiming_at(connection, old):
+            detail = f"the page has moved, but a directive in {', '.join(holders)} is still aimed at {old}"
+            open_taints(connection, [StoredTaint(new, Cause.MISSING_PARAMETER, detail, time.time())])
+
+
+def _remove_if_present(connection: Connection, title: str, by: str) -> None:
+    if current_revisions(connection, [title]):
+        remove_page(connection, title, by, time.time())
+
+
+def _is_storable(title: str) -> bool:
+    try:
+        return normalize_title(title) == title
+    except TaintcrawlError:
+        return False

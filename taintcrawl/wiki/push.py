@@ -1,0 +1,106 @@
+"""From the store to the wiki: values and taint notices."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from taintcrawl.store import wiki as mirror
+from taintcrawl.store.pages import NEW_TARGET_TEXT, current_revisions
+from taintcrawl.store.taints import taints_of_page
+from taintcrawl.store.views import feeds_of
+from taintcrawl.wiki.client import RefusedError, WikiPage
+from taintcrawl.wiki.markup import as_authored, bars_bots, with_notice, with_values
+from taintcrawl.wiki.pull import Puller
+
+_LONGEST_SUMMARY = 480
+# After one of these no other edit would work either.
+_FATAL = ("assertuserfailed", "blocked", "autoblocked", "readonly", "ratelimited", "writeapidenied")
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    title: str
+    old: str
+    new: str
+    summary: str
+    skipped: str | None = None  # why it is not made
+
+
+def push(puller: Puller, namespaces: set[int], *, write: bool) -> Iterator[Edit]:
+    """Each edit that is called for, once it has been made or found impossible."""
+    with puller.database.read() as connection:
+        titles = mirror.targets(connection) | set(mirror.titles_by_page_id(connection).values())
+    for title in sorted(titles):
+        # The mirror tells which pages need an edit, so the others cost no request.
+        if _plan(puller, title) is None:
+            continue
+        page = puller.wiki.page_for_editing(title)
+        if page and page.title == title:
+            puller.take([page], frozenset([title]))
+        if (edit := _plan(puller, title)) is None:
+            continue
+        obstacle = _obstacle(puller, edit, page, namespaces)
+        if page and write and not obstacle:
+            obstacle = _make(puller, edit, page)
+        yield Edit(edit.title, edit.old, edit.new, edit.summary, obstacle)
+
+
+def _plan(puller: Puller, title: str) -> Edit | None:
+    with puller.database.read() as connection:
+        page = mirror.mirrored_pages(connection, [title]).get(title)
+        stored = current_revisions(connection, [title]).get(title)
+    if page and page.page_id and (stored is None or stored.text != as_authored(page.text)):
+        puller.restore(page)
+    elif stored is None:
+        return None  # a target that no check has made yet
+    with puller.database.read() as connection:
+        own, aimed = feeds_of(connection, title)
+        taints = [taint for taint in taints_of_page(connection, title) if taint.cleared_at is None]
+    old = page.text if page else ""
+    valued = with_values(old if page and page.page_id else NEW_TARGET_TEXT, title, own, aimed)
+    new = with_notice(valued, taints).rstrip()  # as the wiki would save it
+    if new == old:
+        return None
+    done = ["Update values"] if valued != old else []
+    if new != valued.rstrip():
+        done.append("ask for a review" if taints else "remove the review notice")
+    sources = dict.fromkeys(quote(feed.directive.src, safe=":/?&=%#+,;@") for feed in (*own.values(), *aimed))
+    summary = " and ".join(done).capitalize() + (f"; source: {' '.join(sources)}" if sources else "")
+    return Edit(title, old, new, summary[:_LONGEST_SUMMARY])
+
+
+def _obstacle(puller: Puller, edit: Edit, page: WikiPage | None, namespaces: set[int]) -> str | None:
+    with puller.database.read() as connection:
+        mirrored = mirror.mirrored_pages(connection, [edit.title]).get(edit.title)
+    if page is None:
+        return "this wiki can have no page with that title"
+    if page.title != edit.title:
+        return f"write its title as {page.title} in the directive"
+    if page.namespace not in namespaces:
+        return "its namespace is not in TAINTCRAWL_WIKI_NAMESPACES"
+    # Even if the account may: anybody can aim a directive at a protected page.
+    if page.is_protected:
+        return "it is protected"
+    if page.is_redirect or not page.is_wikitext:
+        return "it is a redirect, or not wikitext"
+    if page.page_id is None and (mirrored or puller.wiki.was_deleted(page.title)):
+        return "it was deleted on the wiki"
+    if page.text != edit.old:
+        return "its latest revision could not be pulled"
+    return "it bars bots" if bars_bots(page.text, puller.wiki.user) else None
+
+
+def _make(puller: Puller, edit: Edit, page: WikiPage) -> str | None:
+    try:
+        puller.wiki.edit(page, edit.new, edit.summary)
+    except RefusedError as error:
+        if error.code in _FATAL:
+            raise
+        return (
+            "somebody edited it meanwhile; the next sync tries again"
+            if error.code == "editconflict"
+            else str(error)
+        )
+    # The wiki may have merged the edit with somebody else's.
+    puller.take(puller.wiki.pages_by_title({page.title}), frozenset([page.title]))
+    return None

@@ -1,0 +1,106 @@
+"""A real MediaWiki from Debian's package, on SQLite and PHP's own server."""
+
+import os
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import lxml.html
+import mwclient
+
+from tests.support.processes import free_port, is_listening, started, wait_until
+
+HOME = Path("/usr/share/mediawiki")
+PASSWORD = "a password for tests"
+BOT_PASSWORD = "0123456789abcdefghijklmnopqrstuv"
+
+# Files in the wiki's folder let a test bring on lag, a rate limit, short answers, or an edit at a bad moment.
+SETTINGS = r"""
+$wgEnableEmail = $wgPingback = $wgUseInstantCommons = false;
+$wgJobRunRate = 0;
+$wgMainCacheType = CACHE_DB;
+$wgCacheDirectory = __DIR__ . '/cache';
+$wgLocalisationCacheConf['store'] = 'array';
+$wgPasswordDefault = 'B';
+$wgRateLimits = file_exists(__DIR__ . '/rate-limit')
+    ? ['edit' => ['&can-bypass' => false, 'user' => [1, 2]]] : [];
+if (file_exists(__DIR__ . '/private')) { $wgGroupPermissions['*']['read'] = false; }
+if (file_exists(__DIR__ . '/short-answers')) { $wgAPIMaxResultSize = 3000; }
+$wgHooks['ApiMaxLagInfo'][] = function (&$info) {
+    if (@unlink(__DIR__ . '/lag')) { $info['lag'] = 60; }
+};
+"""
+
+
+class RunningWiki:
+    def __init__(self, folder, port):
+        self.folder = folder
+        self.api = f"http://127.0.0.1:{port}/api.php"
+        self.editor = mwclient.Site(f"127.0.0.1:{port}", "/", scheme="http")
+        self.editor.login("Editor", PASSWORD)
+
+    def act(self, action, **parameters):
+        return self.editor.api(action, token=self.editor.get_token("csrf"), **parameters)
+
+    def save(self, title, text):
+        self.act("edit", title=title, text=text)
+
+    def latest(self, title):
+        """The page's last revision, or None."""
+        options = {"prop": "revisions", "rvprop": "ids|content|user|comment", "formatversion": 2}
+        return self.editor.api("query", titles=title, **options)["query"]["pages"][0].get(
+            "revisions", [None]
+        )[0]
+
+    def text(self, title):
+        return self.latest(title)["content"]
+
+    def view(self, title):
+        """What a reader gets: the text, and the categories."""
+        parsed = self.editor.api("parse", page=title, formatversion=2)["parse"]
+        words = lxml.html.fromstring(parsed["text"]).text_content().split()
+        return " ".join(words), [each["category"] for each in parsed["categories"]]
+
+    @contextmanager
+    def condition(self, name):
+        (self.folder / name).touch()
+        try:
+            yield self.folder / name
+        finally:
+            (self.folder / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def mediawiki(folder):
+    port, settings = free_port(), folder / "LocalSettings.php"
+    environment = os.environ | {"MW_CONFIG_FILE": str(settings)}
+
+    def maintain(script, *arguments):
+        command = ["php", HOME / "maintenance" / script, *arguments]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    where = [
+        f"--dbpath={folder}",
+        f"--confpath={folder}",
+        f"--server=http://127.0.0.1:{port}",
+        "--scriptpath=",
+    ]
+    maintain(
+        "install.php",
+        "--dbtype=sqlite",
+        *where,
+        f"--pass={PASSWORD}",
+        "--skins=Vector",
+        "Test wiki",
+        "Editor",
+    )
+    settings.write_text(settings.read_text() + SETTINGS)
+    # An administrator, to show that the bot leaves protected pages alone although it need not.
+    maintain("createAndPromote.php", "--bot", "--sysop", "Robot", PASSWORD)
+    grants = "--grants=basic,editpage,createeditmovepage,editprotected"
+    maintain("createBotPassword.php", "--appid=sync", grants, "Robot", BOT_PASSWORD)
+    command = ["php", "-d", "opcache.enable_cli=1", "-S", f"127.0.0.1:{port}", "-t", HOME]
+    with started(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        wait_until(lambda: is_listening(port))
+        yield RunningWiki(folder, port)
