@@ -18,6 +18,7 @@ class CheckItem:
     values: Extraction | None = field(default=None, metadata=_PLAIN)
     failure: Failure | None = field(default=None, metadata=_PLAIN)
     repair: Directive | None = field(default=None, metadata=_PLAIN)
+    gist: str | None = None
     settled: bool = False  # the last hop's bytes were read by an earlier check, with the result above
     second_look: bool = False
 
@@ -26,4 +27,4 @@ class CheckItem:
         return not self.settled and self.failure is None
 
     def observation(self) -> Observation:
-        return Observation(tuple(self.hops), self.values, self.failure)
+        return Observation(tuple(self.hops), self.values, self.failure, self.gist)

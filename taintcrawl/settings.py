@@ -42,6 +42,6 @@ ITEM_PIPELINES = {
     "taintcrawl.pipelines.digest.DigestPipeline": 100,
     "taintcrawl.pipelines.extract.ExtractPipeline": 200,
     "taintcrawl.pipelines.filter.FilterPipeline": 300,
-    "taintcrawl.pipelines.repair.RepairPipeline": 400,
+    "taintcrawl.pipelines.evidence.EvidencePipeline": 400,
     "taintcrawl.pipelines.store.StorePipeline": 500,
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from rapidfuzz.distance import Indel
@@ -13,6 +14,8 @@ from taintcrawl.documents.model import Document
 
 Change = Literal["same", "removed", "added"]
 _CONTEXT_WORDS = 12
+_GIST_LEAD_WORDS = 4
+_GIST_CHARACTERS = 70
 _MOST_COMPARISONS = 400_000_000  # the alignment takes a bit of memory for each
 
 
@@ -32,6 +35,26 @@ def compare_documents(old: Document, new: Document, directive: Directive, final:
     except CheckFailedError:  # the scope is what went missing
         before, after = hop_content(old, directive, False), hop_content(new, directive, False)
     return compare_texts(before, after)
+
+
+def describe_change(old: Document, new: Document, directive: Directive, final: bool) -> str | None:
+    """The first difference in a line, such as: after "at least", "six" became "twelve"."""
+    passages = compare_documents(old, new, directive, final)
+    if not passages:
+        return None
+    pieces = list(passages[0])
+    lead = " ".join(pieces.pop(0).text.split()[-_GIST_LEAD_WORDS:]) if pieces[0].change == "same" else ""
+    first = {piece.change: _quoted(piece.text) for piece in takewhile(lambda p: p.change != "same", pieces)}
+    if len(first) == 2:
+        gist = f"{first['removed']} became {first['added']}"
+    else:
+        gist = f"{_quoted(pieces[0].text)} was {pieces[0].change}"
+    has_more = len(passages) > 1 or len(pieces) > len(first) + 1
+    return (f"after {_quoted(lead)}, " if lead else "") + gist + (", among other changes" if has_more else "")
+
+
+def _quoted(text: str) -> str:
+    return f'"{text}"' if len(text) <= _GIST_CHARACTERS else f'"{text[:_GIST_CHARACTERS]}…"'
 
 
 def compare_texts(old: str, new: str) -> list[Passage]:

@@ -37,6 +37,7 @@ class Observation(Struct, frozen=True, omit_defaults=True):
     hops: tuple[Hop, ...] = ()
     values: Extraction | None = None
     failure: Failure | None = None
+    gist: str | None = None  # of how the first changed hop differs from the baseline
 
 
 class State(Struct, frozen=True, omit_defaults=True):

@@ -56,7 +56,7 @@ def judge(job: Job, seen: Observation, now: float) -> Verdict:
     findings = []
     if event := _passed_over(state.baseline, seen.hops):
         findings.append(Finding(event))
-    if not job.directive.extracting and not findings and (event := _change(state.baseline, seen.hops)):
+    if not job.directive.extracting and not findings and (event := _change(state.baseline, seen)):
         findings.append(Finding(event))
         if event.cause is Cause.CHANGED:
             after = _with_change(after, now)
@@ -140,7 +140,8 @@ def _at_end(seen: Observation, cause: Cause, detail: str) -> Failure:
     return Failure(cause, detail, seen.hops[-1].url, len(seen.hops) - 1)
 
 
-def _change(baseline: tuple[Hop, ...], hops: tuple[Hop, ...]) -> Failure | None:
+def _change(baseline: tuple[Hop, ...], seen: Observation) -> Failure | None:
+    hops = seen.hops
     if not baseline:
         return Failure(
             Cause.NEW, "first check: compare the page with its source", hops[-1].url, len(hops) - 1
@@ -149,7 +150,7 @@ def _change(baseline: tuple[Hop, ...], hops: tuple[Hop, ...]) -> Failure | None:
         if old.url != new.url and stable_url(old.url) != stable_url(new.url):
             return Failure(Cause.CHANGED, f"the chain now leads here, not to {old.url}", new.url, index)
         if old.digest != new.digest:
-            return Failure(Cause.CHANGED, "the content changed", new.url, index)
+            return Failure(Cause.CHANGED, seen.gist or "the content changed", new.url, index)
     return None
 
 

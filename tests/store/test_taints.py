@@ -23,6 +23,20 @@ def test_a_change_early_in_the_chain_taints_though_the_end_is_the_same(site, sto
     assert store.page("Page").taints[0].url == site.url("/")
 
 
+@pytest.mark.parametrize(
+    ("after", "gist"),
+    [
+        ("Stay for at least twelve months", 'after "Stay for at least", "six" became "twelve"'),
+        ("Stay for at least six months or more", 'after "at least six months", "or more" was added'),
+        ("for at least six years", '"Stay" was removed, among other changes'),
+    ],
+)
+def test_a_changed_taint_says_what_changed(site, store, after, gist):
+    watch(store, site.serve("/", "<p>Stay for at least six months"))
+    site.serve("/", f"<p>{after}")
+    assert store.check()[0].detail == gist
+
+
 def test_only_a_person_clears_and_a_cleared_finding_stays_away(site, store):
     extract(store, site.serve("/", "Total 5"), TOTAL)
     site.serve("/", status=410)
