@@ -3,7 +3,9 @@
 from taintcrawl.checking.extraction import filter_items
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
+from taintcrawl.checking.stand_ins import replaced_by_stand_in
 from taintcrawl.checking.state import Job
+from taintcrawl.checking.verdict import values_differ
 from taintcrawl.crawling.component import Component
 from taintcrawl.crawling.reader import fail_at
 from taintcrawl.items import CheckItem
@@ -18,7 +20,7 @@ class FilterPipeline(Component):
         found, item.values = item.values, None
         try:
             item.values = await self._filter(item.job, found)
-            if reason := await self._guard(item.job, item.values):
+            if reason := await self._guard(item.job, item.values) or await self._stand_in(item):
                 raise CheckFailedError(Cause.GUARD, reason)
         except CheckFailedError as error:
             await fail_at(item, len(item.hops) - 1, error, self.context.sandbox)
@@ -37,3 +39,9 @@ class FilterPipeline(Component):
         if job.directive.expect in (None, "number") and sum(map(len, new.items)) < _SHORT_LIST:
             return guard_values(job.directive, old, new)
         return await self.context.sandbox.run(guard_values, [], job.directive, old, new)
+
+    async def _stand_in(self, item: CheckItem) -> str | None:
+        state = item.job.state
+        if not state.baseline or not values_differ(state.values, item.values):
+            return None
+        return await self.context.sandbox.run(replaced_by_stand_in, [state.baseline[-1], item.hops[-1]])

@@ -29,6 +29,9 @@ _LABEL_MARKS = re.compile(
 _BARE_FOOTNOTE = re.compile(r"(?<=.) ?[\da-z]\)")
 _JOINED_FOOTNOTE = re.compile(r"(?<=[^\W\d]{3})\d(?:,\d)*\b")
 _WITH_UNIT = re.compile(r"(?P<before>\D*?)(?P<number>[-−+]?\d(?:[\d\s.,'’]*\d)?)(?P<after>\D*[23]?)")
+_AMOUNT = re.compile(
+    r"[-−+]?\d[\d .,'’]{0,30}[^\d\s]{1,12}[23]?"
+)  # with a unit that read_number does not know
 
 
 def guard_values(directive: Directive, old: Extraction | None, new: Extraction) -> str | None:
@@ -49,10 +52,16 @@ def _objections(directive: Directive, old: Extraction | None, new: Extraction) -
     # Whoever gave expect= has said which values are fine.
     if not directive.expect:
         for number, (before, after) in enumerate(zip(old.items, new.items, strict=False), 1):
-            if before != after and read_number(before) and not read_number(after):
+            if before != after and _number_lost(before, after):
                 yield f"item {number} was the number {quote(before)} and is now {quote(after)}"
     if directive.max_change is not None and old.items != new.items:
         yield from _jumps(Decimal(repr(directive.max_change)), old.items, new.items)
+
+
+def _number_lost(before: str, after: str) -> bool:
+    if read_number(before):
+        return not read_number(after)
+    return bool(_AMOUNT.fullmatch(before)) and not any(map(str.isdecimal, after))
 
 
 def _unexpected(expect: str, items: tuple[str, ...]) -> Iterator[str]:

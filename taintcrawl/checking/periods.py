@@ -48,6 +48,8 @@ def is_later(candidate: str, than: str) -> bool:
 
 def moved_on(old_label: str, new_label: str) -> bool:
     """Whether a table label moved forward as a date or period. A mere number is not a period."""
+    if {words.fold(old_label), words.fold(new_label)} <= set(words.WEEKDAYS):
+        return True
     for old, new in _readings(old_label, new_label):
         if _has_year(old) != _has_year(new):
             # Many tables print the year only beside its first month.

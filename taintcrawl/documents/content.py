@@ -14,6 +14,7 @@ from taintcrawl.documents.text import BORDERS, CELL, LINE, TextReader, collapse,
 from taintcrawl.documents.urls import resolve_url, stable_url
 
 _TARGET = "\ud801"  # like CELL, a character that no tree holds
+_ATOM = "{http://www.w3.org/2005/Atom}"
 _CELL_BORDER = re.compile(f" ?{CELL} ?")
 # A widespread e-mail obfuscation: hexadecimal bytes, each XORed with the first, which is new on every fetch.
 _PROTECTED_EMAIL = re.compile(r"/email-protection#((?:[0-9a-f]{2}){2,})$")
@@ -45,6 +46,10 @@ class _ContentReader(TextReader):
             return False
         if tag in ("a", "area", "frame"):
             parts.append(self.mark_target(element))
+        elif tag == "input" and ("readonly" in names or "disabled" in names):
+            parts.append(
+                f" {element.get('value', '')} " if element.get("type", "").lower() != "hidden" else ""
+            )
         return True
 
     def mark_target(self, link: Element) -> str:
@@ -92,9 +97,17 @@ def html_content(document: Document, root: Element, omitted: Collection[Element]
     return "\n".join(lines)
 
 
+def _build_stamps(root: Element) -> list[Element]:
+    """When a feed was last generated. Anything that is really new shows in its entries."""
+    if root.tag == "rss":
+        return [*root.iterfind("channel/lastBuildDate"), *root.iterfind("channel/pubDate")]
+    return root.findall(f"{_ATOM}updated") if root.tag == f"{_ATOM}feed" else []
+
+
 def xml_content(root: Element, omitted: Collection[Element] = ()) -> str:
     """A line to each element, with its attributes in order. Prefixes, comments and layout do not count."""
     parts = []
+    omitted = {*omitted, *_build_stamps(root)}
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
     for event, element in walk:
         if event != "start":

@@ -66,6 +66,7 @@ def stable_url(url: str) -> str:
     ]
     if not stable and _is_dispenser(path):
         stable = [text for text, _, _ in kept]
+    stable.sort(key=lambda text: text.partition("=")[0])
     return f"{path}?{'&'.join(stable)}" if stable else path
 
 

@@ -11,7 +11,9 @@ from taintcrawl.checking.extraction import extract, filter_items
 from taintcrawl.checking.follow import follow_link
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
+from taintcrawl.checking.stand_ins import replaced_by_stand_in
 from taintcrawl.checking.state import Failure, Hop, Observation
+from taintcrawl.checking.verdict import values_differ
 from taintcrawl.config import Config
 from taintcrawl.directives.model import Directive
 from taintcrawl.errors import NotFoundError
@@ -41,6 +43,7 @@ class _Replay:
         self.versions: dict[str, list[Version]] = {}
         self.moments: list[float] = []  # a heap of the times when a URL on the chain changed
         self.accepted: Extraction | None = None
+        self.accepted_from: Hop | None = None
 
     async def run(self) -> list[Replayed]:
         if not self._versions(self.directive.src):
@@ -53,7 +56,7 @@ class _Replay:
             now, hops, values, failure = moment, list[Hop](), None, None
             try:
                 values = await self._walk(hops, now)
-                await self._guard(values)
+                await self._guard(values, hops[-1])
             except CheckFailedError as error:
                 failure = Failure(error.cause, error.detail, hops[-1].url, len(hops) - 1)
             if (chain := [(hop.url, hop.snapshot) for hop in hops]) != last:
@@ -76,12 +79,15 @@ class _Replay:
         found = await run(extract, hops[-1:], directive, self.config.max_items, visible_only)
         return await run(filter_items, [], found, directive)
 
-    async def _guard(self, values: Extraction | None) -> None:
-        if values and (
-            reason := await self.sandbox.run(guard_values, [], self.directive, self.accepted, values)
-        ):
+    async def _guard(self, values: Extraction | None, hop: Hop) -> None:
+        if values is None:
+            return
+        reason = await self.sandbox.run(guard_values, [], self.directive, self.accepted, values)
+        if not reason and self.accepted_from and values_differ(self.accepted, values):
+            reason = await self.sandbox.run(replaced_by_stand_in, [self.accepted_from, hop])
+        if reason:
             raise CheckFailedError(Cause.GUARD, reason)
-        self.accepted = values
+        self.accepted, self.accepted_from = values, hop
 
     def _as_of(self, url: str, now: float) -> Hop:
         versions = self._versions(url)

@@ -43,12 +43,12 @@ def test_volatile_parameters_are_dropped(path, expected):
     [
         "/p?sid=1234",
         "/p?session=2025-26",
-        "/p?t=2025&v=2&ts=CPI",
+        "/p?t=2025&ts=CPI&v=2",
         "/r.pdf?v=2",
         "/p?token=bitcoin",
         "/download?token=a8Fk29dLq0Zx7Bn4",
         "/p?id=9f86d081884c7d659a2f",
-        "/p?st=TX&se=2",
+        "/p?se=2&st=TX",
     ],
 )
 def test_parameters_that_select_content_stay(path):

@@ -53,6 +53,8 @@ def test_any_notation_reads_back(number, marks):
         ("", ["5"], ["500*"], None),
         ("", ["Oslo"], ["5"], None),
         ("", ["a", "5"], ["b", ".."], "item 2 was the number '5'"),
+        ("", ["5 km"], ["n/a"], "was the number"),
+        ("", ["5 km"], ["about 6 km"], None),
         ("count=1", ["5"], [""], "was the number"),
         (r"expect=(\d+|none)", ["5"], ["none"], None),
         (r"expect=\d+", None, ["Error 404"], "does not match"),

@@ -124,3 +124,7 @@ def test_dates(text, expected):
 def test_dates_are_not_guessed(text, reason):
     with pytest.raises(ValueError, match=reason):
         parse_date(text)
+
+
+def test_a_weekday_is_a_period():
+    assert moved_on("Friday", "Monday")

@@ -111,3 +111,21 @@ def test_content_is_readable():
         hop_content(document, Directive(URL), True)
         == "Prices\nSee the report. <http://stats.test/a/r>\nOslo | 5"
     )
+
+
+RSS = "<rss><channel><lastBuildDate>%s</lastBuildDate><item><pubDate>%s</pubDate></item></channel></rss>"
+ATOM = (
+    '<feed xmlns="http://www.w3.org/2005/Atom">'
+    "<updated>%s</updated><entry><updated>%s</updated></entry></feed>"
+)
+
+
+@pytest.mark.parametrize("feed", [RSS, ATOM])
+def test_a_regenerated_feed_is_unchanged_until_an_entry_changes(feed):
+    first, rebuilt, edited = (digest(page(feed % times, "text/xml")) for times in [(1, 1), (2, 1), (2, 2)])
+    assert first == rebuilt != edited
+
+
+def test_read_only_fields_count_and_the_order_of_parameters_does_not():
+    assert digest(page("<input readonly value=1>")) != digest(page("<input readonly value=2>"))
+    assert digest(page('<a href="?a=1&b=2">x</a>')) == digest(page('<a href="?b=2&a=1">x</a>'))

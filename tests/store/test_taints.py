@@ -99,9 +99,13 @@ def test_a_held_value_that_is_out_of_date_is_not_accepted(site, store):
     assert (values(store), causes(store)) == (["6"], ["guard"])
 
 
-def test_a_stand_in_page_never_replaces_a_value(site, store):
-    extract(store, site.serve("/", "<title>Prices</title><h1>5</h1>"), "//h1")
-    site.serve("/", "<title>Page not found</title><h1>404</h1><p>The page you requested could not be found.")
+@pytest.mark.parametrize(
+    "stand_in",
+    ["<title>Page not found</title><h1>404</h1>", "<h1>18</h1><p>Wegen Wartung gesperrt bis 18 Uhr"],
+)
+def test_a_stand_in_page_never_replaces_a_value(site, store, stand_in):
+    extract(store, site.serve("/", "<h1>5</h1><p>Prices this month"), "//h1")
+    site.serve("/", stand_in)
     assert (check(store), values(store)) == ("tainted: guard", ["5"])
 
 
