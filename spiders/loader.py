@@ -6,8 +6,10 @@ from scrapy.spiderloader import SpiderLoader
 
 from taintcrawl.crawling.context import config_from
 from taintcrawl.errors import TaintcrawlError
+from taintcrawl.spiders.site import SiteSpider
 from taintcrawl.spiders.source import StoredSourceSpider
 from taintcrawl.store.database import Database
+from taintcrawl.store.sites import site_names
 from taintcrawl.store.sources import find_source, source_names
 
 
@@ -22,13 +24,15 @@ class StoreSpiderLoader(SpiderLoader):
         if spider_name in super().list():
             return super().load(spider_name)
         with self._open() as database, database.read() as connection:
+            if spider_name in site_names(connection):
+                return type("StoredSite", (SiteSpider,), {"name": spider_name, "sites": [spider_name]})
             name = find_source(connection, spider_name)
         return type("StoredSource", (StoredSourceSpider,), {"name": name})
 
     def list(self) -> list[str]:
         try:
             with self._open() as database, database.read() as connection:
-                return [*super().list(), *source_names(connection)]
+                return [*super().list(), *source_names(connection), *site_names(connection)]
         except TaintcrawlError as error:
             raise SystemExit(f"Error: {error}") from None
 

@@ -44,6 +44,7 @@ class Config:
     max_items: int = 10_000
     selector_timeout: float = 5.0
     parse_timeout: float = 60.0
+    query_timeout: float = 10.0
     max_worker_bytes: int = 4_000_000_000
 
     @classmethod

@@ -28,6 +28,15 @@ SECTIONS = {
         ("suggest", "authoring", "Write a directive that reads a value."),
         ("noise", "authoring", "Find the parts of a source that differ on every fetch."),
     ],
+    "Whole sites": [
+        ("site", "sites", "Add, crawl, validate and export sites."),
+        ("search", "searching", "Search the catalogue."),
+        ("sparql", "searching", "Query the catalogue's metadata."),
+        ("subscribe", "subscriptions", "Match an XPath against new and changed documents."),
+        ("unsubscribe", "subscriptions", "Delete a subscription."),
+        ("subscriptions", "subscriptions", "List the subscriptions."),
+        ("matches", "subscriptions", "List what a subscription has matched."),
+    ],
     "The store": [
         ("backup", "upkeep", "Copy the store to a file."),
         ("export", "upkeep", "Write out pages, values, taints or snapshots."),

@@ -51,6 +51,17 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     click.echo("\n".join(lines))
 
 
+def print_records(records: Iterable[Any], as_json: bool, *columns: str) -> None:
+    """Whole as JSON, or else those fields as a table."""
+    if as_json:
+        for record in records:
+            print_json(record)
+    else:
+        cells = ([getattr(record, column) for column in columns] for record in records)
+        rows = ([" ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in cells)
+        print_table([column.upper() if column == "url" else column.capitalize() for column in columns], rows)
+
+
 def short_time(seconds: float | None) -> str:
     return "never" if seconds is None else f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M}Z"
 

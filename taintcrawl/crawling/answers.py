@@ -10,6 +10,7 @@ from taintcrawl.crawling.headers import header, retry_after
 from taintcrawl.crawling.sender import RetryLaterError
 from taintcrawl.documents.urls import resolve_url
 
+DISALLOWED = "robots.txt disallows it"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _CAUSES = {401: Cause.BLOCKED, 403: Cause.BLOCKED, 451: Cause.BLOCKED, 404: Cause.GONE, 410: Cause.GONE}
 

@@ -7,7 +7,7 @@ from protego import Protego
 from scrapy import Request
 
 from taintcrawl.checking.model import Cause, CheckFailedError
-from taintcrawl.crawling.answers import describe_status, redirect_target
+from taintcrawl.crawling.answers import DISALLOWED, describe_status, redirect_target
 from taintcrawl.crawling.component import Component
 from taintcrawl.crawling.context import CrawlContext
 from taintcrawl.crawling.headers import retry_after
@@ -15,7 +15,6 @@ from taintcrawl.crawling.sender import RetryLaterError, new_request, origin_of
 from taintcrawl.middlewares.hosts import PRODUCT
 from taintcrawl.store.robots import load_robots
 
-DISALLOWED = "robots.txt disallows it"
 _MOST_BYTES = 512 * 1024  # 2.5
 _MOST_REDIRECTS = 5  # 2.3.1.2
 

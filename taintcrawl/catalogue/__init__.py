@@ -1,0 +1,1 @@
+"""The catalogue of whole sites: what to crawl, its metadata, search, and subscriptions."""

@@ -1,0 +1,149 @@
+"""Ranked search with facets, whose cost follows the results asked for, not the size of the catalogue."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, select
+
+from taintcrawl.catalogue.terms import EVERY_DOCUMENT, TELLING, in_field, plain_name, words_of
+from taintcrawl.errors import LimitError, TaintcrawlError
+from taintcrawl.store import search_index
+from taintcrawl.store.database import Database
+from taintcrawl.store.schema_catalogue import documents, site_urls
+from taintcrawl.store.search_index import Phrase
+from taintcrawl.store.sites import find_site
+from taintcrawl.store.sql import batches, rows_among
+
+BLOCK = 200  # so many matches are ranked against each other, and counted in the facets
+LONGEST_QUERY = 1000
+MOST_RESULTS = 1_000_000
+_FACET_VALUES = 10
+_FACETS = ("site", "type", "creator", "subject", "publisher", "language", "year", "host")
+_PART = re.compile(r'(-?)(?:([^\W\d][\w.-]*):(?!//))?(?:"([^"]*)"?|(\S+))')
+_decode_weights = msgspec.json.Decoder(dict[str, int]).decode
+_decode_facets = msgspec.json.Decoder(dict[str, list[str]]).decode
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    url: str
+    title: str
+    summary: str
+    type: str
+    site: str
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    results: list[Result]
+    facets: dict[str, dict[str, int]]
+    counted: int  # how many matches the facets cover
+    more: bool  # there are matches after these results
+
+
+@dataclass(frozen=True, slots=True)
+class _Query:
+    free: list[Phrase]  # wanted anywhere in the document
+    others: list[Phrase]
+    words: list[str]
+    site: str | None
+
+
+def _parse(text: str) -> _Query:
+    if len(text) > LONGEST_QUERY:
+        raise LimitError(f"a search may be {LONGEST_QUERY:,} characters long")
+    free, others, wanted, site = [], [], [], None
+    for minus, name, quoted, bare in _PART.findall(re.sub("[“”„]", '"', text)):
+        if name.lower() == "site":
+            if minus or site:
+                raise TaintcrawlError("a search takes one site:NAME; to leave a site out, use -host:HOST")
+            site = quoted or bare
+        elif words := words_of(quoted or bare):
+            field = plain_name(re.sub(r"(?i)^(?:dc|dcterms|egms)\.", "", name))
+            field = {"author": "creator", "lang": "language", "tag": "subject"}.get(field, field)
+            phrase = Phrase(
+                tuple(in_field(field, words) if field else words), bare.endswith("*"), bool(minus)
+            )
+            (others if field or minus else free).append(phrase)
+            wanted += [] if minus else words
+    if not wanted and site is None:
+        raise TaintcrawlError("give something to search for, such as: census creator:smith")
+    return _Query(free, others, wanted, site)
+
+
+def search(database: Database, text: str, limit: int, offset: int = 0) -> Found:
+    query = _parse(text)
+    if offset + limit > MOST_RESULTS:
+        raise LimitError(f"a search reaches only its first {MOST_RESULTS:,} results")
+    with database.read() as connection:
+        if query.site is not None:
+            find_site(connection, query.site)
+        if search_index.is_built(connection):
+            return _search(connection, query, limit, offset)
+        if connection.scalar(select(documents.c.id).limit(1)) is None:
+            return Found([], {}, 0, more=False)
+    with database.write() as connection:
+        search_index.ensure(connection)
+    return search(database, text, limit, offset)
+
+
+def _search(connection: Connection, query: _Query, limit: int, offset: int) -> Found:
+    # Whole blocks, so that the order does not depend on the page that is asked for.
+    wanted = max(1, -(-(offset + limit) // BLOCK)) * BLOCK
+    tiers: dict[int, int] = {}
+    for tier, phrases in enumerate(_tiers(query)):
+        if len(tiers) <= wanted:
+            for number in search_index.newest(connection, phrases, query.site, wanted + 1):
+                tiers.setdefault(number, tier)
+    ids = list(tiers)[:wanted]
+    rows, sites = _load(connection, ids)
+
+    def rank(number: int) -> tuple[int, int]:
+        weights = _decode_weights(rows[number].weights)
+        return tiers[number], -sum(weights.get(word, 1) for word in query.words)
+
+    ranked = [rows[number] for block in batches(ids, BLOCK) for number in sorted(block, key=rank)]
+    results = [
+        Result(row.url, row.title, row.summary, row.kind, query.site or min(sites[row.id]))
+        for row in ranked[offset : offset + limit]
+    ]
+    return Found(results, _count_facets(ranked, sites), len(ids), len(tiers) > offset + limit)
+
+
+def _tiers(query: _Query) -> Iterator[list[Phrase]]:
+    """The best matches have every word in the title; the next best, among their telling words."""
+    whole = [*query.free, *query.others]
+    if query.free:
+        for field in ("title", TELLING):
+            yield whole + [
+                Phrase((term,), phrase.is_prefix)
+                for phrase in query.free
+                for term in in_field(field, list(phrase.terms))
+            ]
+    yield whole if query.words else [*whole, Phrase((EVERY_DOCUMENT,))]
+
+
+_ROWS = select(
+    *documents.c["id", "url", "kind", "title", "summary", "facets", "weights"], site_urls.c.site
+).join(site_urls, (site_urls.c.key == documents.c.key) & site_urls.c.listed)
+
+
+def _load(connection: Connection, ids: Sequence[int]) -> tuple[dict[int, Any], dict[int, list[str]]]:
+    rows, sites = {}, defaultdict(list)
+    for row in rows_among(connection, _ROWS, documents.c.id, ids):
+        rows[row[0]] = row
+        sites[row[0]].append(row[-1])
+    return rows, sites
+
+
+def _count_facets(rows: Sequence[Any], sites: dict[int, list[str]]) -> dict[str, dict[str, int]]:
+    values: dict[str, list[str]] = {name: [] for name in _FACETS}
+    for row in rows:
+        values["site"] += sites[row[0]]
+        for name, own in _decode_facets(row.facets).items():
+            values[name] += own
+    return {name: dict(Counter(each).most_common(_FACET_VALUES)) for name, each in values.items() if each}
