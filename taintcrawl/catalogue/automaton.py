@@ -1,48 +1,71 @@
 """Many paths matched in one pass over a tree, after YFilter (Diao, Altinel, Franklin, Zhang and Fischer).
 
-Paths share the states of their common prefix. The moves from a set of states are worked out once for each
-element name, and tests of equality are looked up by value, so the cost of an element hardly depends on how
-many paths there are.
+Paths share the states of their common prefix. Edges are filed by element name and then by the value that
+they test for, so an element finds its edges by look-up, and meets the active states in a set intersection.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count
 
 from lxml import etree
 
 from taintcrawl.catalogue.paths import Step, Test
-from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Element
 
-_MOST_REMEMBERED = 2_000_000  # states and edges in the caches, which a hostile document could fill
+State = int
+_START = 0
+_SELECTIVE_FIRST = ("=", "contains", "starts-with", "exists", "!=")
 
 
-@dataclass(eq=False, slots=True)
-class _State:
-    edges: dict[str, dict[tuple[Test, ...], "_State"]] = field(default_factory=dict)  # by name, then by tests
-    below: "_State | None" = None  # where `//` leads
-    stays: bool = False  # it is such a state, and so stays active all the way down
-    paths: list[int] = field(default_factory=list)  # that end here
+@dataclass(slots=True)
+class _Edges:
+    sources: set[State] = field(default_factory=set)
+    targets: dict[State, list[State]] = field(default_factory=dict)
+
+    def add(self, source: State, target: State) -> None:
+        self.sources.add(source)
+        self.targets.setdefault(source, []).append(target)
+
+    def follow(self, active: set[State]) -> Iterable[State]:
+        return chain.from_iterable(map(self.targets.__getitem__, self.sources & active))
 
 
-_Edge = tuple[tuple[Test, ...], _State]
+@dataclass(slots=True)
+class _Probe:
+    """The edges of one name that put one kind of test to one subject, such as `@topic = …`."""
+
+    operator: str
+    subject: str
+    sources: set[State] = field(default_factory=set)
+    by_value: dict[str, _Edges] = field(default_factory=dict)
+    lengths: set[int] = field(default_factory=set)
+
+    def add(self, value: str, source: State, target: State) -> None:
+        self.sources.add(source)
+        self.lengths.add(len(value))
+        self.by_value.setdefault(value, _Edges()).add(source, target)
+
+    def passing(self, strings: list[str]) -> Iterable[str]:
+        """The values for which the test holds."""
+        if self.operator == "=":
+            return self.by_value.keys() & strings
+        text = strings[0] if strings else ""
+        if self.operator == "starts-with":
+            return self.by_value.keys() & [text[:length] for length in self.lengths]
+        if self.operator != "contains":
+            return [each for each in self.by_value if _holds(Test(self.operator, "", each), strings)]
+        if len(text) * len(self.lengths) > len(self.by_value):
+            return filter(text.__contains__, self.by_value)
+        parts = [text[at : at + length] for length in self.lengths for at in range(len(text) - length + 1)]
+        return self.by_value.keys() & parts
 
 
-@dataclass(eq=False, slots=True)
-class _Move:
-    """All that one name can lead to from one set of states."""
-
-    always: list[_State] = field(default_factory=list)
-    by_value: dict[str, dict[str, list[_Edge]]] = field(default_factory=dict)  # by subject, then by value
-    tested: list[_Edge] = field(default_factory=list)
-    outcomes: dict[tuple[_State, ...], tuple["_Active", list[_State]]] = field(default_factory=dict)
-
-
-@dataclass(eq=False, slots=True)
-class _Active:
-    states: frozenset[_State]
-    moves: dict[str, _Move] = field(default_factory=dict)
+@dataclass(slots=True)
+class _Name:
+    untested: _Edges = field(default_factory=_Edges)
+    probes: dict[tuple[str, str], _Probe] = field(default_factory=dict)
 
 
 class Automaton:
@@ -50,20 +73,21 @@ class Automaton:
 
     def __init__(self, paths: Mapping[int, Sequence[Step]], *, is_xml: bool) -> None:
         self._is_xml = is_xml
-        self._start = _State()
-        self._names: set[str] = set()
-        self._active: dict[frozenset[_State], _Active] = {}
-        self._remembered = 0
+        self._names: defaultdict[str, _Name] = defaultdict(_Name)
+        self._below: dict[State, State] = {}  # where `//` leads: a state that stays active all the way down
+        self._further_tests: dict[State, Sequence[Test]] = {}  # on the edge into a state
+        self._ends: dict[State, list[int]] = {}
+        states: defaultdict[object, State] = defaultdict(count(_START + 1).__next__)
         for number, steps in paths.items():
-            state = self._start
+            state = _START
             for step in steps:
                 if step.is_descendant:
-                    state.below = state.below or _State(stays=True)
-                    state = state.below
-                name, tests = self._name(step.name), tuple(map(self._test, step.tests))
-                self._names.add(name)
-                state = state.edges.setdefault(name, {}).setdefault(tests, _State())
-            state.paths.append(number)
+                    state = self._below.setdefault(state, states[state, "//"])
+                edge = (state, self._name(step.name), tuple(map(self._test, step.tests)))
+                if edge not in states:
+                    self._add_edge(*edge, states[edge])
+                state = states[edge]
+            self._ends.setdefault(state, []).append(number)
 
     def _name(self, written: str) -> str:
         return written.rpartition(":")[2] if self._is_xml else written
@@ -72,94 +96,70 @@ class Automaton:
         is_attribute = test.subject.startswith("@")
         return test._replace(subject="@" + self._name(test.subject[1:])) if is_attribute else test
 
+    def _add_edge(self, source: State, name: str, tests: Sequence[Test], target: State) -> None:
+        if not tests:
+            self._names[name].untested.add(source, target)
+            return
+        first, *rest = sorted(tests, key=lambda test: _SELECTIVE_FIRST.index(test.operator))
+        kind = (first.operator, first.subject)
+        self._names[name].probes.setdefault(kind, _Probe(*kind)).add(first.value, source, target)
+        if rest:
+            self._further_tests[target] = rest
+
     def match(self, root: Element) -> dict[int, list[Element]]:
         """The elements that each path selects, in document order. Paths that select none are left out."""
-        found: defaultdict[_State, list[Element]] = defaultdict(list)
-        stack: list[tuple[Iterator[Element], _Active]] = [(iter([root]), self._activate([self._start]))]
+        found: defaultdict[State, list[Element]] = defaultdict(list)
+        is_end, below = self._ends.__contains__, self._below
+        staying = {below[_START]} if _START in below else set()
+        # Documents nest deeper than Python may recurse.
+        stack: list[tuple[Iterator[Element], set[State], set[State]]]
+        stack = [(iter([root]), staying | {_START}, staying)]
         while stack:
-            siblings, active = stack[-1]
+            siblings, active, staying = stack[-1]
             for element in siblings:
-                tag = element.tag
-                if not isinstance(tag, str):
+                if not isinstance(tag := element.tag, str):
                     continue
-                name = tag.rpartition("}")[2] if self._is_xml else tag
-                move = active.moves.get(name) or self._move(active, name)
-                passed = self._passed(move, element) if move.by_value or move.tested else ()
-                following, ended = move.outcomes.get(passed) or self._outcome(move, passed)
-                for state in ended:
+                reached = self._step(element, tag.rpartition("}")[2] if self._is_xml else tag, active)
+                for state in filter(is_end, reached):
                     found[state].append(element)
-                if following.states and len(element):
-                    stack.append((iter(element), following))
+                if (reached or staying) and len(element):
+                    staying = staying.union(filter(None, map(below.get, reached)))
+                    stack.append((iter(element), staying.union(reached), staying))
                     break
             else:
                 stack.pop()
-        return {number: elements for state, elements in found.items() for number in state.paths}
+        return {number: elements for state, elements in found.items() for number in self._ends[state]}
 
-    def _activate(self, reached: Sequence[_State]) -> _Active:
-        going_on = [state for state in reached if state.edges]
-        states = frozenset(going_on + [state.below for state in reached if state.below])
-        if self._remembered > _MOST_REMEMBERED:
-            for active in self._active.values():
-                active.moves.clear()
-            self._active.clear()
-            self._remembered = 0
-        if states not in self._active:
-            self._active[states] = _Active(states)
-            self._remembered += len(states)
-        return self._active[states]
+    def _step(self, element: Element, name: str, active: set[State]) -> list[State]:
+        reached: list[State] = []
+        read: dict[str, list[str]] = {}
+        for edges in filter(None, (self._names.get(name), self._names.get("*"))):
+            reached += edges.untested.follow(active)
+            for probe in edges.probes.values():
+                if probe.sources.isdisjoint(active):
+                    continue
+                if probe.subject not in read:
+                    read[probe.subject] = self._strings(element, probe.subject)
+                for value in probe.passing(read[probe.subject]):
+                    reached += probe.by_value[value].follow(active)
+        further = self._further_tests
+        if not (read and further) or further.keys().isdisjoint(reached):
+            return reached
+        return [
+            state
+            for state in reached
+            if all(_holds(test, self._strings(element, test.subject)) for test in further.get(state, ()))
+        ]
 
-    def _move(self, active: _Active, name: str) -> _Move:
-        if name not in self._names:
-            name = "*"
-            if name in active.moves:
-                return active.moves[name]
-        move = active.moves[name] = _Move([state for state in active.states if state.stays])
-        for state in active.states:
-            for label in {name, "*"} & state.edges.keys():
-                self._remembered += len(state.edges[label])
-                for tests, target in state.edges[label].items():
-                    if not tests:
-                        move.always.append(target)
-                    elif key := next((test for test in tests if test.operator == "="), None):
-                        edges = move.by_value.setdefault(key.subject, {}).setdefault(key.value, [])
-                        edges.append((tuple(test for test in tests if test is not key), target))
-                    else:
-                        move.tested.append((tests, target))
-        self._remembered += len(move.always)
-        return move
-
-    def _outcome(self, move: _Move, passed: tuple[_State, ...]) -> tuple[_Active, list[_State]]:
-        reached = [*move.always, *passed]
-        outcome = move.outcomes[passed] = self._activate(reached), [state for state in reached if state.paths]
-        self._remembered += len(passed) + len(outcome[1]) + 1
-        return outcome
-
-    def _passed(self, move: _Move, element: Element) -> tuple[_State, ...]:
-        values = _Values(element, self._is_xml)
-        candidates = list(move.tested)
-        for subject, edges in move.by_value.items():
-            for value in dict.fromkeys(values[subject]):
-                candidates += edges.get(value, ())
-        return tuple(
-            target for tests, target in candidates if all(_holds(t, values[t.subject]) for t in tests)
-        )
-
-
-class _Values(dict[str, list[str]]):
-    """The strings of the nodes that `@name`, `text()` or `.` selects from one element."""
-
-    def __init__(self, element: Element, is_xml: bool) -> None:
-        self._element = element
-        for name, value in element.items():
-            self.setdefault("@" + (local_name(name) if is_xml else name), []).append(value)
-
-    def __missing__(self, subject: str) -> list[str]:
-        element = self._element
-        if subject == "text()":
-            self[subject] = [text for text in (element.text, *(child.tail for child in element)) if text]
-        elif subject == ".":
-            self[subject] = [etree.tostring(element, method="text", encoding="unicode", with_tail=False)]
-        return self.get(subject, [])
+    def _strings(self, element: Element, subject: str) -> list[str]:
+        """Of the nodes that `@name`, `text()` or `.` selects."""
+        if subject[0] == "@":
+            return [value for name, value in element.items() if name.rpartition("}")[2] == subject[1:]]
+        if not len(element):
+            return [element.text or ""] if element.text or subject == "." else []
+        if subject == ".":
+            return [etree.tostring(element, method="text", encoding="unicode", with_tail=False)]
+        return [text for text in (element.text, *(child.tail for child in element)) if text]
 
 
 def _holds(test: Test, values: list[str]) -> bool:

@@ -107,11 +107,11 @@ def summaries(connection: Connection) -> list[Summary]:
 
 
 def list_matches(
-    connection: Connection, subscription: Subscription, limit: int | None = None
+    connection: Connection, subscription: Subscription, limit: int | None = None, offset: int = 0
 ) -> Iterator[Match]:
     """Newest first."""
     query = select(matches).where(matches.c.subscription == subscription.id).order_by(matches.c.id.desc())
-    for row in connection.execute(query.limit(limit)):
+    for row in connection.execute(query.limit(limit).offset(offset)):
         yield Match(row.key, row.url, row.link, row.title, row.text, iso_time(row.matched_at))
 
 

@@ -1,9 +1,11 @@
 """One module for each area of the site. A new area adds its module, and a line here."""
 
 from taintcrawl.web.areas import (
+    api_catalogue,
     api_pages,
     api_sources,
     api_taints,
+    catalogue,
     editor,
     feed,
     inbox,
@@ -11,6 +13,7 @@ from taintcrawl.web.areas import (
     pages,
     snapshots,
     sources,
+    subscriptions,
     taints,
     watch,
 )
@@ -20,6 +23,8 @@ AREAS = [
     Area(inbox.router, Nav("Inbox", "/", "i")),
     Area(pages.router, Nav("Pages", "/pages", "p")),
     Area(sources.router, Nav("Sources", "/sources", "s")),
+    Area(catalogue.router, Nav("Catalogue", "/catalogue", "d")),
+    Area(subscriptions.router, Nav("Subscriptions", "/subscriptions", "u")),
     Area(watch.router, Nav("Add a watch", "/watch", "a")),
     Area(taints.router),
     Area(editor.router),
@@ -29,4 +34,5 @@ AREAS = [
     Area(api_taints.router),
     Area(api_pages.router),
     Area(api_sources.router),
+    Area(api_catalogue.router),
 ]
