@@ -2,8 +2,8 @@
 
 python benchmarks/subscriptions.py
 
-Paths and documents are generated over one schema. Each document is matched once, and both sides
-must select the same elements.
+Paths and documents are generated over one schema. The two sides take turns for five rounds, each is
+given its best, and both must select the same elements.
 """
 
 import random
@@ -34,10 +34,10 @@ def new_element(level=0):
     return element
 
 
-def new_path():
+def new_path(share_from_anywhere):
     path, skipped = "", False
     for level, names in enumerate(LEVELS[: chance.randint(3, 5)]):
-        if level < 4 and chance.random() < 0.2:
+        if level < 4 and chance.random() < (0.2 if level else share_from_anywhere):
             skipped = True
             continue
         path += ("//" if skipped else "/") + ("*" if chance.random() < 0.15 else chance.choice(names))
@@ -46,7 +46,11 @@ def new_path():
             path += f'[@topic="t{chance.randrange(50)}"]'
         elif level == 4 and chance.random() < 0.5:
             path += chance.choice(['[text()="word%d"]', '[contains(., "word%d")]']) % chance.randrange(500)
-    return path or new_path()
+    return path or new_path(share_from_anywhere)
+
+
+def one_by_one(compiled, root):
+    return {number: found for number, xpath in enumerate(compiled) if (found := xpath(root))}
 
 
 def timed(work):
@@ -54,18 +58,22 @@ def timed(work):
     return work(), time.process_time() - started
 
 
-def main():
+def compare(share_from_anywhere):
+    chance.seed(1)
+    print(f"{share_from_anywhere:.0%} of the paths are drawn to start with //")
     paths = {}
     while len(paths) < SUBSCRIPTIONS:
-        paths[new_path()] = None
+        paths[new_path(share_from_anywhere)] = None
     roots = [new_element() for _ in range(DOCUMENTS)]
     compiled = [etree.XPath(path) for path in paths]
     automaton, building = timed(lambda: Automaton(dict(enumerate(map(parse_path, paths))), is_xml=True))
-    ours, our_time = timed(lambda: [automaton.match(root) for root in roots])
-    theirs, their_time = timed(
-        lambda: [{n: found for n, xpath in enumerate(compiled) if (found := xpath(root))} for root in roots]
-    )
-    assert ours == theirs
+    our_time = their_time = float("inf")
+    for _ in range(5):
+        ours, seconds = timed(lambda: [automaton.match(root) for root in roots])
+        our_time = min(our_time, seconds)
+        theirs, seconds = timed(lambda: [one_by_one(compiled, root) for root in roots])
+        their_time = min(their_time, seconds)
+        assert ours == theirs
     elements = sum(len(list(root.iter())) for root in roots) / DOCUMENTS
     print(f"{elements:.0f} elements and {sum(map(len, ours)) / DOCUMENTS:.0f} matches a document")
     print(f"automaton {our_time / DOCUMENTS * 1000:.1f} ms each, after {building * 1000:.0f} ms to build")
@@ -73,4 +81,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    # lxml gives up on most rooted paths at the first step, but searches the whole tree for the others.
+    compare(0.2)
+    compare(1)

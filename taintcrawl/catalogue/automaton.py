@@ -7,7 +7,7 @@ they test for, so an element finds its edges by look-up, and meets the active st
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import count
 
 from lxml import etree
 
@@ -15,7 +15,9 @@ from taintcrawl.catalogue.paths import Step, Test
 from taintcrawl.documents.model import Element
 
 State = int
+_Edge = tuple[State, Test | None, State]
 _START = 0
+_MOST_COPIES = 300_000
 _SELECTIVE_FIRST = ("=", "contains", "starts-with", "exists", "!=")
 
 
@@ -28,13 +30,10 @@ class _Edges:
         self.sources.add(source)
         self.targets.setdefault(source, []).append(target)
 
-    def follow(self, active: set[State]) -> Iterable[State]:
-        return chain.from_iterable(map(self.targets.__getitem__, self.sources & active))
-
 
 @dataclass(slots=True)
 class _Probe:
-    """The edges of one name that put one kind of test to one subject, such as `@topic = …`."""
+    """The edges of one name that put one kind of test to one subject, such as `contains(., …)`."""
 
     operator: str
     subject: str
@@ -45,7 +44,9 @@ class _Probe:
     def add(self, value: str, source: State, target: State) -> None:
         self.sources.add(source)
         self.lengths.add(len(value))
-        self.by_value.setdefault(value, _Edges()).add(source, target)
+        if value not in self.by_value:
+            self.by_value[value] = _Edges()
+        self.by_value[value].add(source, target)
 
     def passing(self, strings: list[str]) -> Iterable[str]:
         """The values for which the test holds."""
@@ -65,7 +66,21 @@ class _Probe:
 @dataclass(slots=True)
 class _Name:
     untested: _Edges = field(default_factory=_Edges)
+    # The commonest test goes straight from an attribute's name and value to its edges.
+    by_attribute: defaultdict[tuple[str, str], _Edges] = field(default_factory=lambda: defaultdict(_Edges))
     probes: dict[tuple[str, str], _Probe] = field(default_factory=dict)
+
+    def add(self, source: State, test: Test | None, target: State) -> None:
+        if test is None:
+            self.untested.add(source, target)
+            return
+        if test.operator == "=" and test.subject.startswith("@"):
+            self.by_attribute[test.subject[1:], test.value].add(source, target)
+            return
+        kind = (test.operator, test.subject)
+        if kind not in self.probes:
+            self.probes[kind] = _Probe(*kind)
+        self.probes[kind].add(test.value, source, target)
 
 
 class Automaton:
@@ -73,9 +88,11 @@ class Automaton:
 
     def __init__(self, paths: Mapping[int, Sequence[Step]], *, is_xml: bool) -> None:
         self._is_xml = is_xml
-        self._names: defaultdict[str, _Name] = defaultdict(_Name)
+        self._edges: defaultdict[str, list[_Edge]] = defaultdict(list)
+        self._filed: dict[str, list[_Name]] = {}
         self._below: dict[State, State] = {}  # where `//` leads: a state that stays active all the way down
         self._further_tests: dict[State, Sequence[Test]] = {}  # on the edge into a state
+        self._sources: set[State] = set()  # of any edge
         self._ends: dict[State, list[int]] = {}
         states: defaultdict[object, State] = defaultdict(count(_START + 1).__next__)
         for number, steps in paths.items():
@@ -88,6 +105,12 @@ class Automaton:
                     self._add_edge(*edge, states[edge])
                 state = states[edge]
             self._ends.setdefault(state, []).append(number)
+        wildcard = self._file("*")
+        self._filed["*"] = [wildcard]
+        # A copy of the edges of `*` under each name halves the look-ups, while the copies stay small.
+        is_small = len(self._edges) * len(self._edges["*"]) <= _MOST_COPIES
+        for name in self._edges.keys() - {"*"}:
+            self._filed[name] = [self._file(name, "*")] if is_small else [self._file(name), wildcard]
 
     def _name(self, written: str) -> str:
         return written.rpartition(":")[2] if self._is_xml else written
@@ -97,19 +120,23 @@ class Automaton:
         return test._replace(subject="@" + self._name(test.subject[1:])) if is_attribute else test
 
     def _add_edge(self, source: State, name: str, tests: Sequence[Test], target: State) -> None:
-        if not tests:
-            self._names[name].untested.add(source, target)
-            return
-        first, *rest = sorted(tests, key=lambda test: _SELECTIVE_FIRST.index(test.operator))
-        kind = (first.operator, first.subject)
-        self._names[name].probes.setdefault(kind, _Probe(*kind)).add(first.value, source, target)
-        if rest:
-            self._further_tests[target] = rest
+        ordered = sorted(tests, key=lambda test: _SELECTIVE_FIRST.index(test.operator))
+        self._sources.add(source)
+        self._edges[name].append((source, ordered[0] if ordered else None, target))
+        if ordered[1:]:
+            self._further_tests[target] = ordered[1:]
+
+    def _file(self, *names: str) -> _Name:
+        filed = _Name()
+        for name in names:
+            for edge in self._edges[name]:
+                filed.add(*edge)
+        return filed
 
     def match(self, root: Element) -> dict[int, list[Element]]:
         """The elements that each path selects, in document order. Paths that select none are left out."""
         found: defaultdict[State, list[Element]] = defaultdict(list)
-        is_end, below = self._ends.__contains__, self._below
+        is_end, goes_on, below = self._ends.__contains__, self._sources.__contains__, self._below
         staying = {below[_START]} if _START in below else set()
         # Documents nest deeper than Python may recurse.
         stack: list[tuple[Iterator[Element], set[State], set[State]]]
@@ -124,7 +151,7 @@ class Automaton:
                     found[state].append(element)
                 if (reached or staying) and len(element):
                     staying = staying.union(filter(None, map(below.get, reached)))
-                    stack.append((iter(element), staying.union(reached), staying))
+                    stack.append((iter(element), staying.union(filter(goes_on, reached)), staying))
                     break
             else:
                 stack.pop()
@@ -132,18 +159,23 @@ class Automaton:
 
     def _step(self, element: Element, name: str, active: set[State]) -> list[State]:
         reached: list[State] = []
-        read: dict[str, list[str]] = {}
-        for edges in filter(None, (self._names.get(name), self._names.get("*"))):
-            reached += edges.untested.follow(active)
-            for probe in edges.probes.values():
-                if probe.sources.isdisjoint(active):
-                    continue
-                if probe.subject not in read:
-                    read[probe.subject] = self._strings(element, probe.subject)
-                for value in probe.passing(read[probe.subject]):
-                    reached += probe.by_value[value].follow(active)
+        attributes = element.items()
+        for written, _ in attributes:
+            if written[:1] == "{":
+                attributes = list({(each.rpartition("}")[2], value) for each, value in attributes})
+                break
+        for filed in self._filed.get(name) or self._filed["*"]:
+            usable = [filed.untested, *filter(None, map(filed.by_attribute.get, attributes))]
+            for probe in filed.probes.values():
+                if not probe.sources.isdisjoint(active):
+                    for value in probe.passing(self._strings(element, probe.subject)):
+                        usable.append(probe.by_value[value])
+            for edges in usable:
+                targets = edges.targets
+                for source in edges.sources & active:
+                    reached += targets[source]
         further = self._further_tests
-        if not (read and further) or further.keys().isdisjoint(reached):
+        if not further or further.keys().isdisjoint(reached):
             return reached
         return [
             state

@@ -75,13 +75,13 @@ def _fields(graph: "Graph") -> Fields:
     triples = sorted(
         graph.triples, key=lambda t: (t.subject != graph.document, t.predicate.value != XHTML + "title")
     )
-    names = {
+    names: dict[object, object] = {
         t.subject: t.object for t in reversed(triples) if plain_name(local_part(t.predicate.value)) in _NAMES
     }
     mentioned = {triple.object for triple in triples}
     fields: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for triple in triples:
-        name, value = local_part(triple.predicate.value), names.get(triple.object, triple.object)  # type: ignore[call-overload]
+        name, value = local_part(triple.predicate.value), names.get(triple.object, triple.object)
         if not isinstance(value, Literal | NamedNode):
             continue
         is_link = isinstance(value, NamedNode)

@@ -42,7 +42,7 @@ def statements_of(triples: str) -> list[tuple[str, str, str]]:
     from pyoxigraph import RdfFormat, parse
 
     parsed = parse(triples, RdfFormat.N_TRIPLES, lenient=True)
-    return [(each.subject.value, _short(each.predicate.value), each.object.value) for each in parsed]  # type: ignore[union-attr]
+    return [(each.subject.value, _short(each.predicate.value), each.object.value) for each in parsed]
 
 
 def _short(iri: str) -> str:

@@ -1,10 +1,9 @@
 """Ranked search with facets, whose cost follows the results asked for, not the size of the catalogue."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 from sqlalchemy import Connection, select
@@ -18,14 +17,16 @@ from taintcrawl.store.search_index import Phrase
 from taintcrawl.store.sites import find_site
 from taintcrawl.store.sql import batches, rows_among
 
-BLOCK = 200  # so many matches are ranked against each other, and counted in the facets
+BLOCK = 100  # so many matches are ranked against each other, and counted in the facets
 LONGEST_QUERY = 1000
 MOST_RESULTS = 1_000_000
 _FACET_VALUES = 10
 _FACETS = ("site", "type", "creator", "subject", "publisher", "language", "year", "host")
 _PART = re.compile(r'(-?)(?:([^\W\d][\w.-]*):(?!//))?(?:"([^"]*)"?|(\S+))')
-_decode_weights = msgspec.json.Decoder(dict[str, int]).decode
-_decode_facets = msgspec.json.Decoder(dict[str, list[str]]).decode
+_COLUMNS = documents.c["id", "weights", "facets", "url", "title", "summary", "kind"]
+_LISTED = (site_urls.c.key == documents.c.key) & site_urls.c.listed
+_ROWS = select(*_COLUMNS, site_urls.c.site).join(site_urls, _LISTED)
+_decode_facets = msgspec.json.Decoder(list[dict[str, list[str]]]).decode
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,9 @@ class _Query:
 def _parse(text: str) -> _Query:
     if len(text) > LONGEST_QUERY:
         raise LimitError(f"a search may be {LONGEST_QUERY:,} characters long")
-    free, others, wanted, site = [], [], [], None
+    free: list[Phrase] = []
+    others: list[Phrase] = []
+    wanted, site = [], None
     for minus, name, quoted, bare in _PART.findall(re.sub("[“”„]", '"', text)):
         if name.lower() == "site":
             if minus or site:
@@ -100,18 +103,19 @@ def _search(connection: Connection, query: _Query, limit: int, offset: int) -> F
             for number in search_index.newest(connection, phrases, query.site, wanted + 1):
                 tiers.setdefault(number, tier)
     ids = list(tiers)[:wanted]
-    rows, sites = _load(connection, ids)
+    rows = list(rows_among(connection, _ROWS, documents.c.id, ids))  # one for each site that lists it
+    by_id = {row[0]: row for row in rows}
+    # Each word's weight is cut out of the JSON, which is several times quicker than decoding it.
+    weight = re.compile(f'"(?:{"|".join(query.words)})":(\\d+)')
 
     def rank(number: int) -> tuple[int, int]:
-        weights = _decode_weights(rows[number].weights)
-        return tiers[number], -sum(weights.get(word, 1) for word in query.words)
+        return tiers[number], -sum(map(int, weight.findall(by_id[number][1])))
 
-    ranked = [rows[number] for block in batches(ids, BLOCK) for number in sorted(block, key=rank)]
-    results = [
-        Result(row.url, row.title, row.summary, row.kind, query.site or min(sites[row.id]))
-        for row in ranked[offset : offset + limit]
-    ]
-    return Found(results, _count_facets(ranked, sites), len(ids), len(tiers) > offset + limit)
+    ranked = [number for block in batches(ids, BLOCK) for number in sorted(block, key=rank)]
+    shown = (by_id[number] for number in ranked[offset : offset + limit])
+    results = [Result(*row[3:7], query.site or row[7]) for row in shown]
+    facets = _count_facets([row[2] for row in by_id.values()], [row[7] for row in rows])
+    return Found(results, facets, len(ids), len(tiers) > offset + limit)
 
 
 def _tiers(query: _Query) -> Iterator[list[Phrase]]:
@@ -127,23 +131,9 @@ def _tiers(query: _Query) -> Iterator[list[Phrase]]:
     yield whole if query.words else [*whole, Phrase((EVERY_DOCUMENT,))]
 
 
-_ROWS = select(
-    *documents.c["id", "url", "kind", "title", "summary", "facets", "weights"], site_urls.c.site
-).join(site_urls, (site_urls.c.key == documents.c.key) & site_urls.c.listed)
-
-
-def _load(connection: Connection, ids: Sequence[int]) -> tuple[dict[int, Any], dict[int, list[str]]]:
-    rows, sites = {}, defaultdict(list)
-    for row in rows_among(connection, _ROWS, documents.c.id, ids):
-        rows[row[0]] = row
-        sites[row[0]].append(row[-1])
-    return rows, sites
-
-
-def _count_facets(rows: Sequence[Any], sites: dict[int, list[str]]) -> dict[str, dict[str, int]]:
-    values: dict[str, list[str]] = {name: [] for name in _FACETS}
-    for row in rows:
-        values["site"] += sites[row[0]]
-        for name, own in _decode_facets(row.facets).items():
+def _count_facets(stored: Sequence[str], sites: list[str]) -> dict[str, dict[str, int]]:
+    values: dict[str, list[str]] = {name: [] for name in _FACETS} | {"site": sites}
+    for facets in _decode_facets(f"[{','.join(stored)}]"):
+        for name, own in facets.items():
             values[name] += own
     return {name: dict(Counter(each).most_common(_FACET_VALUES)) for name, each in values.items() if each}

@@ -104,7 +104,7 @@ def save_documents(connection: Connection, found: Sequence[Described], now: floa
 
 def purge(connection: Connection, site: str, reasons: Mapping[str, Why], now: float) -> list[Purge]:
     """Take those of the URLs that the site lists out of it, and out of the index if no other site does."""
-    purged = []
+    purged: list[str] = []
     for keys in batches(map(url_key, reasons)):
         held = (site_urls.c.site == site) & site_urls.c.key.in_(keys) & site_urls.c.listed
         purged += connection.scalars(select(site_urls.c.url).where(held)).all()
