@@ -76,7 +76,7 @@ def _convert(tables: object) -> Profile:
     except msgspec.ValidationError as error:
         hint = (
             '. A name with a dot goes in quotes: [properties."DC.title"]'
-            if "$.properties" in str(error)
+            if re.search(r"unknown field.*\$\.properties", str(error))
             else ""
         )
         raise ValueError(f"{error}{hint}") from None

@@ -113,7 +113,7 @@ def _search(connection: Connection, query: _Query, limit: int, offset: int) -> F
 
     ranked = [number for block in batches(ids, BLOCK) for number in sorted(block, key=rank)]
     shown = (by_id[number] for number in ranked[offset : offset + limit])
-    results = [Result(*row[3:7], query.site or row[7]) for row in shown]
+    results = [Result(row[3], row[4], row[5], row[6], query.site or row[7]) for row in shown]
     facets = _count_facets([row[2] for row in by_id.values()], [row[7] for row in rows])
     return Found(results, facets, len(ids), len(tiers) > offset + limit)
 

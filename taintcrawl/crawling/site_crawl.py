@@ -153,7 +153,7 @@ class SiteCrawl:
         is_lasting = asking.has_long_failed or (is_refusal and failed_before and before is None)
         if place.url in self._scope.starts or not (holds_no_links or is_lasting):
             self._findings.fall_short(f"{place.url}: {error.detail}")
-        since = row.failing_since if failed_before else time.time()
+        since = (failed_before and row.failing_since) or time.time()
         return Visited(place.url, before, problem=error.detail, failing_since=since)
 
     def _is_leaf(self, asking: Asking) -> bool:
