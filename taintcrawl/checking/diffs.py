@@ -58,6 +58,10 @@ def _quoted(text: str) -> str:
 
 
 def compare_texts(old: str, new: str) -> list[Passage]:
+    return list(_passages(aligned_words(old, new)))
+
+
+def aligned_words(old: str, new: str) -> list[_Block]:
     """Lines are aligned first, so that words are only compared within the lines that differ."""
     blocks: list[_Block] = []
     for same, removed, added in _align(old.splitlines(), new.splitlines()):
@@ -66,7 +70,7 @@ def compare_texts(old: str, new: str) -> list[Passage]:
             _append(blocks, "same", same_words)
             _append(blocks, "removed", removed_words)
             _append(blocks, "added", added_words)
-    return list(_passages(blocks))
+    return blocks
 
 
 def _words(lines: Sequence[str]) -> list[str]:

@@ -29,18 +29,23 @@ class CodingsMiddleware(Component):
             or not (named := header(response, b"Content-Encoding"))
         ):
             return response
-        body, limit = response.body, self.context.config.max_response_bytes
-        codings = [coding for coding in named.lower().replace(",", " ").split() if coding != "identity"]
-        for coding in reversed(codings):
-            if coding not in _DECODERS or len(codings) > _MOST_CODINGS:
-                raise CheckFailedError(Cause.UNREACHABLE, f"unknown content coding {named[:60]!r}")
-            try:
-                body = _DECODERS[coding](body, limit)
-            except (zlib.error, zstd.ZstdError, brotli.error, EOFError):
-                raise CheckFailedError(
-                    Cause.UNREACHABLE, f"the {coding} body is cut off or damaged"
-                ) from None
-        return response.replace(body=body)
+        limit = self.context.config.max_response_bytes
+        return response.replace(body=decode_content(response.body, named, limit))
+
+
+def decode_content(body: bytes, named: str, limit: int) -> bytes:
+    """Undo the codings that a Content-Encoding header names."""
+    codings = [coding for coding in named.lower().replace(",", " ").split() if coding != "identity"]
+    for coding in reversed(codings):
+        if coding not in _DECODERS or len(codings) > _MOST_CODINGS:
+            raise CheckFailedError(Cause.UNREACHABLE, f"unknown content coding {named[:60]!r}")
+        try:
+            body = _DECODERS[coding](body, limit)
+        except (zlib.error, zstd.ZstdError, brotli.error, EOFError):
+            raise CheckFailedError(
+                Cause.UNREACHABLE, f"the {coding} body is cut off or damaged"
+            ) from None
+    return body
 
 
 def _members(data: bytes, limit: int, magic: bytes | None, new_decoder: Callable[[], Any]) -> bytes:

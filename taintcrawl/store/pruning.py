@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, exists, func, select
 
+from taintcrawl.store.captures import forget_snapshots
 from taintcrawl.store.database import Database
 from taintcrawl.store.jobs import decode_state
 from taintcrawl.store.schema import directives, readings, snapshots, urls, versions
+from taintcrawl.store.schema_analysis import imported_bodies
 from taintcrawl.store.schema_catalogue import documents
 from taintcrawl.store.sql import batches
 from taintcrawl.store.taints import IS_OPEN, taints_where
@@ -35,6 +37,7 @@ def prune(database: Database, before: float) -> Pruned:
         for batch in batches(dropped):
             connection.execute(versions.delete().where(versions.c.snapshot.in_(batch)))
             connection.execute(snapshots.delete().where(snapshots.c.hash.in_(batch)))
+        forget_snapshots(connection, list(dropped))
     if dropped and database.is_sqlite:
         with database.connect() as connection:
             # A script, because a single statement would free a single page.
@@ -46,6 +49,8 @@ def _needed(connection: Connection) -> Iterator[str]:
     streaming = {"yield_per": 1000}
     yield from connection.scalars(select(urls.c.snapshot), execution_options=streaming)
     yield from connection.scalars(select(documents.c.snapshot), execution_options=streaming)
+    # A WARC collection is old by nature, and cannot be fetched again.
+    yield from connection.scalars(select(imported_bodies.c.snapshot), execution_options=streaming)
     for stored in connection.scalars(select(directives.c.state), execution_options=streaming):
         state = decode_state(stored)
         yield from (hop.snapshot for hop in state.baseline + (state.setback.hops if state.setback else ()))

@@ -42,8 +42,20 @@ def save_bodies(connection: Connection, bodies: Mapping[str, bytes]) -> None:
 def load_body(connection: Connection, snapshot: str) -> bytes | None:
     """None once the snapshot has been pruned."""
     packed = connection.scalar(select(snapshots.c.body).where(snapshots.c.hash == snapshot))
-    if packed is None:
-        return None
+    return None if packed is None else _unpack(snapshot, packed)
+
+
+def load_bodies(connection: Connection, names: Iterable[str]) -> dict[str, bytes]:
+    rows = rows_among(connection, select(snapshots.c.hash, snapshots.c.body), snapshots.c.hash, names)
+    return {name: _unpack(name, packed) for name, packed in rows}
+
+
+def snapshot_sizes(connection: Connection, names: Iterable[str]) -> dict[str, int]:
+    rows = rows_among(connection, select(snapshots.c.hash, snapshots.c.size), snapshots.c.hash, names)
+    return {row.hash: row.size for row in rows}
+
+
+def _unpack(snapshot: str, packed: bytes) -> bytes:
     try:
         body = zstd.decompress(packed)
     except zstd.ZstdError:

@@ -8,6 +8,46 @@ _ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade(op: Operations) -> None:
     op.create_table(
+        "body_facts",
+        sa.Column("id", _ID, nullable=False),
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("head", sa.Text(), nullable=False),
+        sa.Column("detected_type", sa.Text()),
+        sa.Column("pronom", sa.Text()),
+        sa.Column("format", sa.Text()),
+        sa.Column("format_version", sa.Text()),
+        sa.Column("charset", sa.Text()),
+        sa.Column("language", sa.Text()),
+        sa.Column("error", sa.Text()),
+        sa.Column("encrypted", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("snapshot"),
+    )
+    op.create_table(
+        "captures",
+        sa.Column("version", _ID, autoincrement=False, nullable=False),
+        sa.Column("body", _ID, nullable=False),
+        sa.Column("url_key", sa.Text(), nullable=False),
+        sa.Column("fetched_at", sa.Double(), nullable=False),
+        sa.Column("is_latest", sa.Boolean(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("year", sa.Integer(), nullable=False),
+        sa.Column("served_type", sa.Text()),
+        sa.Column("extension", sa.Text()),
+        sa.Column("disagreement", sa.Text()),
+        sa.PrimaryKeyConstraint("version"),
+    )
+    op.create_index("ix_captures_body", "captures", ["body"])
+    op.create_index("ix_captures_latest", "captures", ["url_key", "is_latest"])
+    op.create_table(
+        "change_sizes",
+        sa.Column("taint", _ID, autoincrement=False, nullable=False),
+        sa.Column("words", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("taint"),
+    )
+    op.create_index("ix_change_sizes_largest", "change_sizes", ["words", "taint"])
+    op.create_table(
         "directives",
         sa.Column("id", _ID, nullable=False),
         sa.Column("holder", sa.Text(), nullable=False),
@@ -72,6 +112,13 @@ def upgrade(op: Operations) -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "edit_places",
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("earlier", sa.Text(), nullable=False),
+        sa.Column("edits", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("snapshot", "earlier"),
+    )
+    op.create_table(
         "endpoints",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("configured_at", sa.Double(), nullable=False),
@@ -79,6 +126,27 @@ def upgrade(op: Operations) -> None:
         sa.Column("wanted_through", _ID, server_default="0", nullable=False),
         sa.Column("sender", sa.Text()),
         sa.Column("claimed_at", sa.Double()),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "fuzzy_hashes",
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("ssdeep", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("snapshot"),
+    )
+    op.create_table(
+        "imported_bodies",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("content_type", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "imported_redirects",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("fetched_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(
@@ -201,6 +269,19 @@ def upgrade(op: Operations) -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "sketch_keys",
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("version", _ID, nullable=False),
+        sa.PrimaryKeyConstraint("key", "version"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "sketches",
+        sa.Column("body", _ID, autoincrement=False, nullable=False),
+        sa.Column("sketch", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("body"),
+    )
+    op.create_table(
         "snapshots",
         sa.Column("hash", sa.Text(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
@@ -274,6 +355,12 @@ def upgrade(op: Operations) -> None:
     )
     op.create_index("ix_versions_snapshot", "versions", ["snapshot"])
     op.create_index("ix_versions_url_key", "versions", ["url_key"])
+    op.create_table(
+        "weblog_pages",
+        sa.Column("snapshot", sa.Text(), nullable=False),
+        sa.Column("page", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("snapshot"),
+    )
     op.create_table(
         "wiki_cursor",
         sa.Column("wiki", sa.Text(), nullable=False),
