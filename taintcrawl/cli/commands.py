@@ -4,7 +4,7 @@ SECTIONS = {
     "Pages": [
         ("demo", "demo", "Watch a bundled statistics site publish a release."),
         ("put", "pages", "Save a page."),
-        ("import", "importing", "Save many pages, or take over another tool's watches."),
+        ("import", "importing", "Take in many pages, another tool's watches, or WARC files."),
         ("show", "pages", "Show a page with its values and taints."),
         ("remove", "pages", "Delete a page and its directives."),
     ],
@@ -36,6 +36,12 @@ SECTIONS = {
         ("unsubscribe", "subscriptions", "Delete a subscription."),
         ("subscriptions", "subscriptions", "List the subscriptions."),
         ("matches", "subscriptions", "List what a subscription has matched."),
+    ],
+    "The archive": [
+        ("formats", "formats", "Say what the stored documents are, or mine signatures."),
+        ("timeline", "timeline", "Show how a URL has changed over time."),
+        ("similar", "timeline", "Find a document's near-duplicates."),
+        ("conversations", "conversations", "Find the threads in which sites answer each other."),
     ],
     "The store": [
         ("backup", "upkeep", "Copy the store to a file."),

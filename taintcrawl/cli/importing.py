@@ -1,10 +1,12 @@
 """import."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import click
+import msgspec
 
 from taintcrawl.api import current_user
 from taintcrawl.cli.output import counted, json_option, note, print_json
@@ -13,6 +15,8 @@ from taintcrawl.config import Config
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.importers.model import Remark
 from taintcrawl.importers.recognise import read_import
+from taintcrawl.importers.warc import WarcReport, import_warcs, warc_files
+from taintcrawl.store.database import Database
 from taintcrawl.store.editing import Draft, draft_page, import_pages
 
 _BATCH_PAGES = 2000
@@ -24,15 +28,37 @@ _BATCH_CHARACTERS = 10_000_000
 @json_option
 def import_command(paths: tuple[Path, ...], as_json: bool) -> None:
     """Save the pages in folders of Title.wiki files, MediaWiki dumps, URL lists, urlwatch or webchanges
-    job files, or changedetection.io backups.
+    job files, or changedetection.io backups. The captures in WARC files go into the archive.
 
     A page with a malformed directive is kept, and tainted.
 
     \b
     Example:
-      taintcrawl import pages/ urls.yaml
+      taintcrawl import pages/ urls.yaml collection.warc.gz
     """
-    config, database, saved = load_config(), open_or_create(), 0
+    config, database = load_config(), open_or_create()
+    warcs = {path: warc_files(path) for path in paths}
+    reports = import_warcs(database, [*chain(*warcs.values())], config.max_response_bytes)
+    for report in reports:
+        _print_report(report, as_json)
+    if others := [path for path in paths if not warcs[path] or any(path.rglob("*.wiki"))]:
+        _import_pages(database, config, others, as_json)
+    if faults := [f"{report.file}: {report.error}" for report in reports if report.error]:
+        raise TaintcrawlError("\n".join(faults))
+
+
+def _print_report(report: WarcReport, as_json: bool) -> None:
+    for reason, count in report.skipped.most_common():
+        note(f"{report.file}: skipped {counted(count, 'record')}: {reason}")
+    known = f"; {report.known:,} were in the store already" if report.known else ""
+    added = f"{counted(report.versions, 'version')} and {counted(report.redirects, 'redirect')}"
+    note(f"{report.file}: imported {added}{known}.")
+    if as_json:
+        print_json(msgspec.to_builtins(report))
+
+
+def _import_pages(database: Database, config: Config, paths: Sequence[Path], as_json: bool) -> None:
+    saved = 0
     for path in paths:
         for drafts in _batches(path, config):
             with database.write() as connection:

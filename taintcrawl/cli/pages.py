@@ -1,10 +1,12 @@
 """put, show and remove."""
 
+from dataclasses import asdict
 from typing import BinaryIO
 
 import click
 
 from taintcrawl.api import Store
+from taintcrawl.cli.moves import likely_addresses
 from taintcrawl.cli.output import json_option, note, print_json, say
 from taintcrawl.cli.session import load_config, open_existing, open_or_create, open_or_empty
 from taintcrawl.directives.titles import normalize_title
@@ -47,13 +49,20 @@ def show_command(title: str, raw: bool, as_json: bool) -> None:
     Example:
       taintcrawl show Oslo --json
     """
-    page = Store(open_or_empty(), load_config()).page(title)
+    database = open_or_empty()
+    page = Store(database, load_config()).page(title)
+    is_gone = not raw and any(taint.cause == "gone" for taint in page.taints)
+    moves = likely_addresses(database, page.title) if is_gone else {}
     if as_json:
-        print_json(page)
+        record = asdict(page)
+        for taint in record["taints"]:
+            if taint["cause"] == "gone":
+                taint["likely_address"] = moves.get(taint["id"])
+        print_json(record)
     elif raw:
         click.echo(page.wikitext, nl=False)
     else:
-        print_page(page)
+        print_page(page, moves)
 
 
 @click.command("remove")
@@ -69,12 +78,14 @@ def remove_command(title: str) -> None:
     note(f"Removed {title}.")
 
 
-def print_page(page: Page) -> None:
+def print_page(page: Page, moves: dict[int, str] | None = None) -> None:
     say(page.text.rstrip("\n"))
     for taint in page.taints:
         say(f"\nTaint {taint.id}, {taint.cause}: {taint.detail}", fg="yellow")
         if taint.url:
             say(f"  at {taint.url}")
+        if moves and taint.id in moves:
+            say(f"  likely new address: {moves[taint.id]}")
         if taint.held:
             say(f"  held: {', '.join(taint.held)}  (clear --accept writes it)")
         if taint.repair:

@@ -7,6 +7,7 @@ import click
 
 from taintcrawl.api import Store
 from taintcrawl.checking.diffs import Passage
+from taintcrawl.cli.moves import likely_addresses
 from taintcrawl.cli.output import (
     counted,
     harmless,
@@ -37,12 +38,15 @@ def diff_command(title: str, as_json: bool) -> None:
     Example:
       taintcrawl diff Oslo
     """
-    changes = page_changes(open_or_empty(), load_config(), normalize_title(title))
+    database, title = open_or_empty(), normalize_title(title)
+    changes = page_changes(database, load_config(), title)
     if as_json:
         for change in changes:
             print_json(asdict(change))
     else:
         print_changes(changes)
+    for taint, url in likely_addresses(database, title).items():
+        (note if as_json else say)(f"Taint {taint}: the source is gone; likely new address: {url}")
     if not changes:
         note("There is no change to show.")
 

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Row, exists, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Row, exists, func, select, tuple_
 
 from taintcrawl.checking.model import Cause
 from taintcrawl.store.schema import taints
+from taintcrawl.store.schema_analysis import change_sizes
 from taintcrawl.store.sql import rows_among, storable
 from taintcrawl.store.taints import StoredTaint, taint_from_row
 
@@ -35,6 +36,7 @@ class Group:
     newest: StoredTaint
     size: int
     pages: list[str]  # of the newest few
+    words: int | None = None  # how many changed, if the inbox is sorted by that
 
 
 def holds(column: ColumnElement[Any], text: str) -> ColumnElement[bool]:
@@ -56,8 +58,39 @@ def newest_id(connection: Connection) -> int:
 
 def list_groups(connection: Connection, chosen: Filter, through: int, limit: int) -> list[Group]:
     """The groups whose newest taint has an id up to `through`."""
+    query = select(taints).where(*chosen.conditions(), taints.c.id <= through, _leads_its_group(chosen))
+    rows = connection.execute(query.order_by(taints.c.id.desc()).limit(limit)).all()
+    return [_group(connection, chosen, row) for row in rows]
+
+
+def list_groups_by_size(connection: Connection, chosen: Filter, through: int, limit: int) -> list[Group]:
+    """The largest change first, from the group of the taint `through`."""
+    found = _largest(connection, [*chosen.conditions(), _leads_its_group(chosen)], through, limit)
+    return [_group(connection, chosen, row, words) for row, words in found]
+
+
+def list_open_by_size(connection: Connection, chosen: Filter, through: int, limit: int) -> list[StoredTaint]:
+    return [taint_from_row(row) for row, _ in _largest(connection, chosen.conditions(), through, limit)]
+
+
+def _largest(
+    connection: Connection, conditions: list[ColumnElement[bool]], through: int, limit: int
+) -> list[tuple[Row[Any], int]]:
+    # A subquery and not a join, so that the planner walks the index of sizes and stops at the limit.
+    wanted = select(taints.c.id).where(taints.c.id == change_sizes.c.taint, *conditions).scalar_subquery()
+    query = select(change_sizes.c.taint, change_sizes.c.words).where(wanted.is_not(None))
+    start = connection.scalar(select(change_sizes.c.words).where(change_sizes.c.taint == through))
+    if start is not None:
+        query = query.where(tuple_(change_sizes.c.words, change_sizes.c.taint) <= (start, through))
+    query = query.order_by(change_sizes.c.words.desc(), change_sizes.c.taint.desc()).limit(limit)
+    sizes = dict(connection.execute(query).all())
+    rows = {row.id: row for row in rows_among(connection, select(taints), taints.c.id, sizes)}
+    return [(rows[taint], words) for taint, words in sizes.items()]
+
+
+def _leads_its_group(chosen: Filter) -> ColumnElement[bool]:
     newer = taints.alias("newer")
-    has_newer = exists().where(
+    return ~exists().where(
         *chosen.conditions(newer),
         newer.c.cause == taints.c.cause,
         newer.c.source == taints.c.source,
@@ -65,17 +98,16 @@ def list_groups(connection: Connection, chosen: Filter, through: int, limit: int
         newer.c.url.is_not_distinct_from(taints.c.url),
         newer.c.id > taints.c.id,
     )
-    query = select(taints).where(*chosen.conditions(), taints.c.id <= through, ~has_newer)
-    groups = []
-    for row in connection.execute(query.order_by(taints.c.id.desc()).limit(limit)).all():
-        members = [*chosen.conditions(), *_grouped_with(row)]
-        sample = select(taints.c.page).where(*members).order_by(taints.c.id.desc()).limit(_SAMPLE)
-        pages = list(connection.scalars(sample))
-        size = len(pages)
-        if size == _SAMPLE:
-            size = connection.execute(select(func.count()).where(*members)).scalar_one()
-        groups.append(Group(taint_from_row(row), size, list(dict.fromkeys(pages))))
-    return groups
+
+
+def _group(connection: Connection, chosen: Filter, newest: Row[Any], words: int | None = None) -> Group:
+    members = [*chosen.conditions(), *_grouped_with(newest)]
+    sample = select(taints.c.page).where(*members).order_by(taints.c.id.desc()).limit(_SAMPLE)
+    pages = list(connection.scalars(sample))
+    size = len(pages)
+    if size == _SAMPLE:
+        size = connection.execute(select(func.count()).where(*members)).scalar_one()
+    return Group(taint_from_row(newest), size, list(dict.fromkeys(pages)), words)
 
 
 def list_open(

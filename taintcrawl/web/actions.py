@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
+from taintcrawl.analysis.similar import Move, likely_move
 from taintcrawl.checking.state import Observation
 from taintcrawl.directives.format import format_directive, format_template_call
 from taintcrawl.directives.model import Directive
@@ -39,6 +40,13 @@ def try_directive(desk: Desk, directive: Directive) -> Observation:
 def changes_of(desk: Desk, taint: StoredTaint) -> list[HopChange]:
     with desk.workers.take():
         return taint_changes(desk.database, desk.config, taint)
+
+
+def move_of(desk: Desk, taint: StoredTaint) -> Move:
+    if taint.cause != "gone":
+        return Move()
+    with desk.analyses.take():
+        return likely_move(desk.database, desk.config, taint)
 
 
 def save_page(desk: Desk, title: str, text: str, by: str, based_on: int | None) -> int:

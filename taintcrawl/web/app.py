@@ -14,7 +14,7 @@ from taintcrawl.errors import TaintcrawlError
 from taintcrawl.notify.delivery import Notifier
 from taintcrawl.store.database import Database
 from taintcrawl.web.areas import AREAS
-from taintcrawl.web.desk import Desk, status_for
+from taintcrawl.web.desk import Desk, UnfinishedError, status_for
 from taintcrawl.web.guard import Guard
 from taintcrawl.web.views import make_templates, show
 
@@ -52,4 +52,5 @@ def _answer_error(request: Request, error: Exception) -> Response:
     detail = detail.encode(errors="replace").decode()
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": detail}, status, headers)
-    return show(request, "error.html", status, detail=detail)
+    template = "waiting.html" if isinstance(error, UnfinishedError) else "error.html"
+    return show(request, template, status, detail=detail)

@@ -1,7 +1,7 @@
 """Charts as inline SVG. Colours come from the style sheet, so they follow light and dark."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -10,6 +10,7 @@ from markupsafe import Markup
 _WIDTH, _HEIGHT = 420, 190
 _TOP, _RIGHT, _BOTTOM = 12, 14, 26
 _DIGIT_WIDTH = 7.5
+_BARS_WIDTH, _LANES_WIDTH, _RADIUS = 290, 920, 11
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,13 @@ class Point:
     time: float
     value: float
     label: str
+    href: str
+
+
+@dataclass(frozen=True, slots=True)
+class Bar:
+    label: str
+    count: int
     href: str
 
 
@@ -41,9 +49,10 @@ def round_ticks(low: float, high: float) -> list[float]:
     return [number * step for number in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
-def line_chart(points: Sequence[Point], title: str) -> Markup:
-    """Points in order of time. Each is a link, with its label as a tooltip."""
-    ticks = round_ticks(min(point.value for point in points), max(point.value for point in points))
+def line_chart(points: Sequence[Point], title: str, reach: Sequence[float] = ()) -> Markup:
+    """Points in order of time. Each is a link, with its label as a tooltip. The axis also spans `reach`."""
+    values = [*reach, *(point.value for point in points)]
+    ticks = round_ticks(min(values), max(values))
     decimals = max(0, -math.floor(math.log10(ticks[1] - ticks[0]) + 1e-6))
     labels = [f"{tick:,.{decimals}f}" if abs(tick) < 1e15 else f"{tick:.4g}" for tick in ticks]
     left = max(map(len, labels)) * _DIGIT_WIDTH + 12
@@ -70,6 +79,79 @@ def line_chart(points: Sequence[Point], title: str) -> Markup:
         ).format(point.href, x(point.time), y(point.value), point.label)
         for point in points
     ]
-    return Markup('<svg class="chart" viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>').format(
-        _WIDTH, _HEIGHT, title, Markup().join(parts)
+    return _svg(_WIDTH, _HEIGHT, title, parts)
+
+
+def bar_chart(bars: Sequence[Bar], title: str) -> Markup:
+    """Each bar is a link, with its label on it and its count beside it."""
+    x = Scale(0, max(bar.count for bar in bars), 2, _BARS_WIDTH - 56)
+    row = Markup(
+        '<a href="{0}"><title>{1}</title><rect class="hit" y="{2}" width="{3}" height="22"/>'
+        '<rect class="bar" y="{2}" width="{4}" height="22" rx="3"/>'
+        '<text class="ink" x="6" y="{2}" dy="16">{5}</text>'
+        '<text x="{3}" y="{2}" dy="16" text-anchor="end">{6:,}</text></a>'
+    )
+    parts = [
+        row.format(
+            bar.href, bar.label, 25 * index, _BARS_WIDTH, x(bar.count), _clipped(bar.label, 32), bar.count
+        )
+        for index, bar in enumerate(bars)
+    ]
+    return _svg(_BARS_WIDTH, 25 * len(bars), title, parts)
+
+
+def strip_chart(spans: Sequence[Mapping[str, int]]) -> Markup:
+    """A whole as a strip, with a mark from each span's `start` to its `end`, in per cent."""
+    mark = Markup('<rect class="mark" x="{}" width="{}" height="14"/>')
+    parts = [mark.format(2 * span["start"], 2 * (span["end"] - span["start"])) for span in spans]
+    title = ", ".join(f"{span['start']}–{span['end']} %" for span in spans)
+    return _svg(200, 14, title, [Markup('<rect class="bar" width="200" height="14"/>'), *parts], "strip")
+
+
+def lane_chart(points: Sequence[tuple[str, Point]], arrows: Sequence[tuple[int, int]], title: str) -> Markup:
+    """A graph on a time axis. Each point stands in its named lane and shows its value. They come in order."""
+    lanes = {name: 28 + 52 * index for index, name in enumerate(dict.fromkeys(name for name, _ in points))}
+    left, bottom = min(max(map(len, lanes)), 20) * _DIGIT_WIDTH + 14, 52 * len(lanes) + 8
+    x = Scale(points[0][1].time, points[-1][1].time, left + 30, _LANES_WIDTH - 40)
+    lane = Markup('<path class="grid" d="M{0} {1}H{2}"/><text class="ink" y="{1}" dy="4">{3}</text>')
+    parts = [lane.format(left, y, _LANES_WIDTH, _clipped(name, 20)) for name, y in lanes.items()]
+    form = "%Y-%m-%d" if x.high - x.low > 3 * 86400 else "%Y-%m-%d %H:%M"
+    tick = Markup(
+        '<path class="grid" d="M{0} 6V{1}"/><text x="{2}" y="{1}" dy="16" text-anchor="middle">{3}</text>'
+    )
+    for moment in sorted({x.low + (x.high - x.low) * step / 4 for step in range(5)}):
+        label = datetime.fromtimestamp(moment, UTC).strftime(form)
+        parts.append(tick.format(x(moment), bottom, min(x(moment), _LANES_WIDTH - 4 * len(label)), label))
+    places, taken = [], dict.fromkeys(lanes, -math.inf)
+    for name, point in points:  # one that would hide the one before steps aside, a little at most
+        taken[name] = min(max(x(point.time), taken[name] + 2 * _RADIUS), x(point.time) + 3 * _RADIUS)
+        places.append(complex(taken[name], lanes[name]))
+    parts += [_arrow(places[start], places[end]) for start, end in arrows if places[start] != places[end]]
+    node = Markup(
+        '<a href="{0}" rel="noreferrer" tabindex="-1"><title>{1}</title><circle cx="{2}" cy="{3}" r="{4}"/>'
+        '<text class="number" x="{2}" y="{3}" dy="4" text-anchor="middle">{5:g}</text></a>'
+    )
+    for (_, point), at in zip(points, places, strict=True):
+        parts.append(node.format(point.href, point.label, at.real, at.imag, _RADIUS, point.value))
+    return _svg(_LANES_WIDTH, bottom + 22, title, parts, "lanes")
+
+
+def _arrow(start: complex, end: complex) -> Markup:
+    """Bent, so that one within a lane clears the points between its ends."""
+    bend = (start + end) / 2 + (end - start) / abs(end - start) * 1j * min(abs(end - start) / 4, 40)
+    heading = (end - bend) / abs(end - bend)
+    tip = end - heading * (_RADIUS + 1)
+    corners = (start, bend, tip, tip - heading * (8 + 4j), tip - heading * (8 - 4j))
+    return Markup('<path class="arrow" d="M{0}Q{1} {2}"/><path class="head" d="M{2}L{3}L{4}z"/>').format(
+        *(f"{corner.real:.1f} {corner.imag:.1f}" for corner in corners)
+    )
+
+
+def _clipped(label: str, length: int) -> str:
+    return label if len(label) <= length else label[: length - 1] + "…"
+
+
+def _svg(width: int, height: int, title: str, parts: Sequence[Markup], kind: str = "") -> Markup:
+    return Markup('<svg class="{}" viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>').format(
+        f"chart {kind}".strip(), width, height, title, Markup().join(parts)
     )

@@ -26,12 +26,16 @@ class BusyError(TaintcrawlError):
     """As much of this work is running as may."""
 
 
+class UnfinishedError(BusyError):
+    """The answer needs more analysis than one request does."""
+
+
 class Slots:
     """So many may run and as many may wait; the rest are refused, which keeps threads free for reading."""
 
-    def __init__(self, count: int, work: str) -> None:
+    def __init__(self, count: int, work: str, waiting: int = 0) -> None:
         self._running = threading.Semaphore(count)
-        self._admitted = threading.Semaphore(2 * count)
+        self._admitted = threading.Semaphore(count + max(count, waiting))
         self._refusal = f"{count} {work} are running already; try again in a moment"
 
     @contextmanager
@@ -52,6 +56,7 @@ class Desk:
     notifier: Notifier
     crawls: Slots = field(default_factory=lambda: Slots(2, "crawls"))
     workers: Slots = field(default_factory=lambda: Slots(4, "readings of snapshots"))
+    analyses: Slots = field(default_factory=lambda: Slots(1, "analyses", waiting=8))
     picks: Picks = field(default_factory=Picks)
 
 

@@ -11,7 +11,7 @@ from taintcrawl.store import inbox
 from taintcrawl.store.taints import StoredTaint, clear_taints, get_taint
 from taintcrawl.store.views import view_taint
 from taintcrawl.web import actions
-from taintcrawl.web.areas.inbox import read_filter
+from taintcrawl.web.areas.inbox import Sort, prepare_sort, read_filter
 from taintcrawl.web.desk import LARGEST_ID, AtDesk, Id, Reviewer, Search, Through
 from taintcrawl.web.jsonapi import DEFAULT_LIMIT, Limit, Number, Signed, api_router, link_next
 
@@ -33,6 +33,7 @@ class TaintEvidence(ListedTaint):
     hops: list[str]
     hop: int | None
     changes: list[HopChange]
+    likely_address: str | None
 
 
 class Clearing(Signed):
@@ -58,10 +59,14 @@ def list_taints(
     q: Search = "",
     through: Through = LARGEST_ID,
     limit: Limit = DEFAULT_LIMIT,
+    sort: Sort = "newest",
 ) -> list[ListedTaint]:
-    """The open taints, newest first."""
+    """The open taints, newest first, or with `sort=size` those with the most changed words first."""
+    chosen = read_filter(cause, q)
+    prepare_sort(request, desk, sort)
     with desk.database.read() as connection:
-        found = inbox.list_open(connection, read_filter(cause, q), through, limit + 1)
+        listing = inbox.list_open_by_size if sort == "size" else inbox.list_open
+        found = listing(connection, chosen, through, limit + 1)
     if len(found) > limit:
         link_next(request, response, through=found.pop().id)
     return list(map(_listed, found))
@@ -72,7 +77,7 @@ def read_taint(desk: AtDesk, id: Id) -> TaintEvidence:
     """A taint, open or cleared, with its chain and its word-level changes. Hops count from 0."""
     with desk.database.read() as connection:
         taint = get_taint(connection, id)
-    old = taint.evidence.before.values
+    old, moved = taint.evidence.before.values, actions.move_of(desk, taint).match
     return TaintEvidence(
         **asdict(_listed(taint)),
         cleared=optional_time(taint.cleared_at),
@@ -81,6 +86,7 @@ def read_taint(desk: AtDesk, id: Id) -> TaintEvidence:
         hops=[hop.url for hop in taint.evidence.after.hops],
         hop=taint.evidence.hop,
         changes=actions.changes_of(desk, taint),
+        likely_address=moved.url if moved else None,
     )
 
 

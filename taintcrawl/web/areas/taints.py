@@ -50,7 +50,8 @@ def show_taint(request: Request, desk: AtDesk, taint_id: Id) -> Response:
         holder = actions.holder_revision(connection, taint)
         alike = inbox.ids_in_groups(connection, inbox.Filter(), [taint_id])
     chain = chain_of(taint, actions.changes_of(desk, taint))
-    return show(request, "taint.html", taint=taint, holder=holder, chain=chain, alike=len(alike))
+    move = actions.move_of(desk, taint)
+    return show(request, "taint.html", taint=taint, holder=holder, chain=chain, alike=len(alike), move=move)
 
 
 @router.post("/taints/{taint_id}/accept")

@@ -1,0 +1,1 @@
+"""Reading the archive: formats, change over time, near-duplicates and conversations."""

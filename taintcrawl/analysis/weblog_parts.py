@@ -1,0 +1,149 @@
+"""Telling a post from what surrounds it: menus, blogrolls, comments and teasers."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice
+
+from taintcrawl.documents.model import Element
+from taintcrawl.documents.text import UNSEEN_TAGS, is_hidden
+
+_ENTRY_NAMES = ("h-entry", "hentry", "post", "entry", "blog-post", "blogpost", "blog-entry")
+_BODY_NAMES = (
+    "e-content",
+    "entry-content",
+    "post-content",
+    "post-body",
+    "entry-body",
+    "articlebody:itemprop",
+)
+_ENTRY_TYPE = re.compile(r"schema\.org/(?:BlogPosting|\w*Article)")
+_FURNITURE_TAGS = UNSEEN_TAGS | {"nav", "aside"}
+_FURNITURE_ROLES = frozenset({"navigation", "complementary", "banner", "contentinfo", "comment"})
+# A post's own classes may name its tags and its layout: `tag-comments`, `has-sidebar`, `comments-open`.
+_FURNITURE_NAME = re.compile(
+    r"(?!(?:has|no|with|tag|category|format|type)[-_])(?!author[-_](?!bio|box|info|link|url))"
+    r"(?!.*[-_](?:open|closed)$)(?:[\w-]*[-_])?"
+    r"(?:blog[-_]?roll|side[-_]?bar|comments?|comment(?:list|author)|trackbacks?|pingbacks?|webmentions?"
+    r"|related|relatedposts|recent|nav|navigation|navbar|menu|pager|pagination|breadcrumbs?"
+    r"|share|sharedaddy|respond|vcard|h-card|author|linkcat|xoxo|webring)(?:[-_][\w-]*|\d+)?"
+)
+_BLOGROLL_HEADING = re.compile(
+    r"blog\s?roll|(?:we)?blogs (?:i|we) \w+|(?:other|favou?rite) (?:we)?blogs|friends|(?:related|recent) posts"
+    r"|(?:\d+ )?(?:comments|responses|trackbacks|pingbacks)"
+)
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_NO_ANSWER = frozenset({"author", "ugc", "me", "prev", "next", "tag", "bookmark", "home", "friend", "met"})
+_MOST_NESTING = 5
+
+
+def has_name(element: Element, *names: str) -> bool:
+    """Among its classes, or as `name:itemprop` among its microdata properties."""
+    return not _names(element.get("class", ""), element.get("itemprop", "")).isdisjoint(names)
+
+
+@lru_cache(maxsize=4096)
+def _names(classes: str, properties: str) -> frozenset[str]:
+    return frozenset([*classes.lower().split(), *(f"{name}:itemprop" for name in properties.lower().split())])
+
+
+def find_entries(root: Element, depth: int = 0) -> list[Element]:
+    """The outermost elements that are marked as posts, unless one only wraps several titled ones."""
+    entries = []
+    for element in _walk(root, stop_at=_is_entry):
+        if _is_entry(element):
+            inner = find_entries(element, depth + 1) if depth < _MOST_NESTING else []
+            titled = [each for each in inner if next(each.iter("h1", "h2", "h3"), None) is not None]
+            entries += titled if len(titled) > 1 else [element]
+    return entries
+
+
+def own_parts(entry: Element) -> Iterator[Element]:
+    """Its elements, with its header and footer but without its comments and menus."""
+    return _walk(entry, stop_at=lambda _: False)
+
+
+def body_links(entry: Element) -> tuple[list[str], list[str]]:
+    """The links in its text, and those that stand alone in a list or a line."""
+    bodies = [part for part in _walk(entry, stop_at=_is_body) if _is_body(part)]
+    parts = [part for body in bodies or [entry] for part in _walk(body, stop_at=_is_margin)]
+    if bodies:  # microformats put what a post replies to beside its body
+        parts += (part for part in own_parts(entry) if has_name(part, "u-in-reply-to"))
+    in_text: dict[str, bool] = {}
+    bare: dict[str, bool] = {}
+    for part in parts:
+        reference = (
+            part.get("href") if part.tag == "a" else part.get("cite") if part.tag == "blockquote" else None
+        )
+        relations = set(part.get("rel", "").lower().split())
+        # `external nofollow` is how WordPress marks a commenter's address.
+        if reference and not (relations & _NO_ANSWER or relations >= {"external", "nofollow"}):
+            (bare if part.tag == "a" and _stands_alone(part) else in_text)[reference.strip()] = True
+    return list(in_text), list(bare)
+
+
+def _walk(root: Element, stop_at: Callable[[Element], bool]) -> Iterator[Element]:
+    """The elements under `root` that are not furniture, in order. One that `stop_at` picks is not entered."""
+    stack = [_kept_children(root)]
+    while stack:
+        element = next(stack[-1], None)
+        if element is None:
+            stack.pop()
+            continue
+        yield element
+        if len(element) and not stop_at(element):
+            stack.append(_kept_children(element))
+
+
+def _kept_children(parent: Element) -> Iterator[Element]:
+    under_blogroll_heading = False
+    for child in parent.iterchildren("*"):
+        if child.tag in _HEADINGS:
+            title = (child.text or "").strip(" :\n").lower()
+            under_blogroll_heading = child.tag != "h1" and bool(_BLOGROLL_HEADING.fullmatch(title))
+        elif under_blogroll_heading and _is_body(child):
+            under_blogroll_heading = False  # that was the post's title
+        if not (under_blogroll_heading or _is_furniture(child)):
+            yield child
+
+
+def _is_entry(element: Element) -> bool:
+    if element.tag in ("body", "a", "span"):
+        return False
+    is_typed = _ENTRY_TYPE.search(element.get("itemtype", ""))
+    return element.tag == "article" or has_name(element, *_ENTRY_NAMES) or bool(is_typed)
+
+
+def _is_body(element: Element) -> bool:
+    return has_name(element, *_BODY_NAMES)
+
+
+def _is_margin(element: Element) -> bool:
+    return element.tag in ("header", "footer") or element.get("id") in ("header", "footer")
+
+
+def _is_furniture(element: Element) -> bool:
+    if element.tag not in _FURNITURE_TAGS and not element.keys():
+        return False
+    is_named = _is_furniture_name(f"{element.get('id', '')} {element.get('class', '')}")
+    if not (is_named or element.tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES):
+        return is_hidden(element)
+    if element.tag in ("body", "main") or (is_named and has_name(element, "hentry", "post")):
+        return False
+    # A wrapper may be named after its layout, such as `content-sidebar-wrap`.
+    if element.tag == "div" and not re.search(
+        r"comment|related|recent", element.get("class", "") + element.get("id", "")
+    ):
+        return not any(part.tag == "main" or _is_body(part) for part in islice(element.iter("*"), 500))
+    return True
+
+
+@lru_cache(maxsize=4096)
+def _is_furniture_name(names: str) -> bool:
+    return any(_FURNITURE_NAME.fullmatch(name) for name in names.lower().split() if len(name) < 60)
+
+
+def _stands_alone(link: Element) -> bool:
+    parent, before = link.getparent(), link.getprevious()
+    lead = before.tail if before is not None else parent.text if parent is not None else ""
+    return not re.search(r"\w", (lead or "") + (link.tail or ""))
