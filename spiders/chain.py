@@ -13,11 +13,13 @@ from taintcrawl.checking.digest import DIGEST_RULES
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.checking.state import Failure, Hop, Job, Observation
 from taintcrawl.checking.steps import read_link
+from taintcrawl.checking.validators import credible_date
 from taintcrawl.checking.verdict import REFUSED_STATUSES
+from taintcrawl.config import Config
 from taintcrawl.crawling.context import CrawlContext, checks_planned, context_of, second_look_wanted
 from taintcrawl.crawling.fetcher import FetchError
 from taintcrawl.crawling.lanes import run_in_lanes
-from taintcrawl.crawling.reader import fail_at
+from taintcrawl.crawling.reader import fail_at, reading_limits
 from taintcrawl.crawling.sender import host_of
 from taintcrawl.crawling.visit import Depth, Visit
 from taintcrawl.items import CheckItem
@@ -117,8 +119,8 @@ class ChainSpider(Spider):
                     return None
                 item.failure = Failure(error.cause, error.detail, error.url, index, error.retry_at)
                 break
-            hop = Hop(url, known.snapshot, known.content_type, known.modified)
-            earlier = None if self.context.force else _earlier_reading(job, index, hop)
+            hop = Hop(url, known.snapshot, known.content_type, credible_date(known))
+            earlier = None if self.context.force else _earlier_reading(job, index, hop, self.context.config)
             if earlier is None and lacks_cookies:
                 return None
             item.hops.append(hop)
@@ -140,7 +142,7 @@ class ChainSpider(Spider):
             await fail_at(item, index, error, sandbox)
 
 
-def _earlier_reading(job: Job, index: int, hop: Hop) -> Observation | None:
+def _earlier_reading(job: Job, index: int, hop: Hop, config: Config) -> Observation | None:
     """The stored run, if any, that read these very bytes at this hop."""
     state = job.state
     if state.rules != DIGEST_RULES:
@@ -148,7 +150,9 @@ def _earlier_reading(job: Job, index: int, hop: Hop) -> Observation | None:
     if index < len(state.baseline) and hop.has_same_bytes(state.baseline[index]):
         return Observation(state.baseline, state.values)
     if state.setback and index < len(state.setback.hops) and hop.has_same_bytes(state.setback.hops[index]):
-        return state.setback
+        failure = state.setback.failure
+        limits_changed = failure and failure.limits and failure.limits != reading_limits(config)
+        return None if limits_changed else state.setback
     return None
 
 

@@ -28,6 +28,8 @@ class CheckFailedError(Exception):
     """A step of a check cannot go on. With the cause `unreachable` it is a passing fault."""
 
     def __init__(self, cause: Cause, detail: str) -> None:
+        # It may quote JSON, which can spell half of a surrogate pair, and no store accepts that.
+        detail = detail.encode(errors="backslashreplace").decode()
         super().__init__(cause, detail)
         self.cause = cause
         self.detail = detail

@@ -29,6 +29,7 @@ class Failure(Struct, frozen=True, omit_defaults=True):
     url: str
     hop: int
     retry_at: float | None = None  # from Retry-After
+    limits: tuple[float, ...] = ()  # on reading, if one of them was hit
 
 
 class Observation(Struct, frozen=True, omit_defaults=True):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 FULL_GET_INTERVAL = 7 * 24 * 3600
 MISSES_BEFORE_GIVING_UP = 3
+_SKEW = 300  # seconds that a server's clock may be ahead of ours
 
 
 class Known(Struct, frozen=True, omit_defaults=True):
@@ -46,6 +47,15 @@ def plan_request(known: Known | None, now: float) -> Plan:
 
 def same_validators(known: Known, etag: str | None, modified: float | None) -> bool:
     return modified is not None and modified == known.modified and _opaque(etag) == _opaque(known.etag)
+
+
+def credible_date(known: Known) -> float | None:
+    """Last-Modified, unless it lies in the future: every later release would look older than that."""
+    if known.modified is None or known.modified > min(
+        known.date or known.fetched_at, known.fetched_at + _SKEW
+    ):
+        return None
+    return known.modified
 
 
 def with_head_record(new: Known, old: Known | None, *, head_missed: bool) -> Known:

@@ -2,23 +2,27 @@
 
 import time
 from http.client import responses
+from urllib.parse import quote_from_bytes
 
 from scrapy.http import Response
 
 from taintcrawl.checking.model import Cause, CheckFailedError
-from taintcrawl.crawling.headers import header, retry_after
+from taintcrawl.crawling.headers import retry_after
 from taintcrawl.crawling.sender import RetryLaterError
 from taintcrawl.documents.urls import resolve_url
 
 DISALLOWED = "robots.txt disallows it"
 _REDIRECTS = (301, 302, 303, 307, 308)
+_ASCII = bytes(range(128))
 _CAUSES = {401: Cause.BLOCKED, 403: Cause.BLOCKED, 451: Cause.BLOCKED, 404: Cause.GONE, 410: Cause.GONE}
 
 
 def redirect_target(response: Response) -> str | None:
-    location = header(response, b"Location") if response.status in _REDIRECTS else None
-    if location is None:
+    written = response.headers.get(b"Location") if response.status in _REDIRECTS else None
+    if not written:
         return None
+    # As in a browser, the server gets its own bytes back, whatever their charset.
+    location = quote_from_bytes(written, safe=_ASCII)
     target = resolve_url(location, response.url)
     if target is None:
         raise CheckFailedError(

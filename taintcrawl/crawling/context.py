@@ -13,7 +13,7 @@ from taintcrawl.crawling.fetcher import Fetcher
 from taintcrawl.crawling.ledger import Ledger
 from taintcrawl.crawling.operator import read_hosts_file
 from taintcrawl.crawling.sender import Sender
-from taintcrawl.errors import StoreError, TaintcrawlError
+from taintcrawl.errors import TaintcrawlError
 from taintcrawl.notify.delivery import Notifier
 from taintcrawl.records import CheckResult
 from taintcrawl.sandbox.pool import Sandbox
@@ -84,7 +84,7 @@ class CrawlContext:
     async def _close(self) -> None:
         try:
             self.ledger.close()
-        except StoreError as fault:
+        except Exception as fault:  # Scrapy would only log it, and the crawl would pass for recorded
             self.fault = self.fault or fault
         await self.fetcher.close()
         await self.sandbox.close()

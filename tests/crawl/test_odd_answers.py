@@ -1,0 +1,48 @@
+"""Answers that are rare, and must cost neither a false taint nor the rest of the crawl."""
+
+import time
+
+import pytest
+
+import taintcrawl
+from taintcrawl.crawling import ledger
+from tests.support.server import FEBRUARY
+from tests.support.watching import TOTAL, check, extract, values
+
+
+@pytest.mark.parametrize(
+    ("selectors", "cause"),
+    [
+        ("json:missing", "extract-failed"),
+        ("json:abs(link)", "extract-failed"),
+        ("json:link|x", "follow-failed"),
+    ],
+)
+def test_half_a_surrogate_pair_in_the_account_of_a_failure(site, store, selectors, cause):
+    url = site.serve("/", r'{"link": "a \ud800 b", "key\ud800": 1}', type="application/json")
+    assert extract(store, url, selectors) == f"tainted: {cause}"
+
+
+def test_a_fault_in_the_last_transaction_is_raised(site, store, monkeypatch):
+    monkeypatch.setattr(ledger, "FLUSH_SECONDS", 60)
+    monkeypatch.setattr(ledger, "record_checks", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        extract(store, site.serve("/", "Total 1"), TOTAL)
+
+
+@pytest.mark.parametrize(("charset", "path"), [("latin-1", "/bl%E5"), ("utf-8", "/bl%C3%A5")])
+def test_a_redirect_keeps_its_bytes(site, store, charset, path):
+    site.serve(path, "Total 1")
+    assert extract(store, site.redirect("/", "/blå".encode(charset).decode("latin-1")), TOTAL) == "updated"
+
+
+def test_a_date_in_the_future_does_not_hold_the_next_release(site, store):
+    extract(store, site.serve("/", "Total 1", modified=time.time() + 10**8), TOTAL)
+    site.serve("/", "Total 2", modified=FEBRUARY)
+    assert (check(store), values(store)) == ("updated", ["2"])
+
+
+def test_raising_a_limit_takes_effect_on_unchanged_bytes(site, store):
+    with taintcrawl.open_store(TAINTCRAWL_MAX_ITEMS=1) as strict:
+        assert extract(strict, site.serve("/", "Total 1, Total 2"), TOTAL) == "tainted: blocked"
+    assert (check(store), values(store)) == ("updated", ["1", "2"])
