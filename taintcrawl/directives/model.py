@@ -40,10 +40,10 @@ class Directive:
         """Names the directive within its page. Spelling, schedule and export options do not count."""
         return self._fingerprint(ignoring=("every", "wikidata_item", "wikidata_property"))
 
-    def reads_same_values(self, other: "Directive") -> bool:
-        """Whether both would read the same list from the same source."""
-        reading = ("src", "follows", "extracts", "stylesheet", "includes", "excludes", "browser")
-        return all(getattr(self, name) == getattr(other, name) for name in reading)
+    def reading(self) -> tuple[object, ...]:
+        """Equal for directives that would read the same list from the same source."""
+        selectors = (self.follows, self.extracts, self.stylesheet, self.includes, self.excludes)
+        return self.src, self.browser, *selectors
 
     def _fingerprint(self, *, ignoring: tuple[str, ...]) -> str:
         # Defaults are left out, so that a new option keeps the keys already in stores.

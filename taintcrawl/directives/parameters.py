@@ -34,10 +34,10 @@ def prefix_of(directive: Directive) -> str:
     return f"{directive.name}." if directive.name else ""
 
 
-def claims(directive: Directive, parameter: str) -> bool:
-    """Whether that parameter of the target page is this directive's to fill."""
+def claimant(parameter: str) -> str | None:
+    """The `name=` of the directive that fills this parameter of a target page; None for the unnamed one."""
     name, dot, _ = parameter.partition(".")
-    return directive.extracting and directive.name == (name if dot else None)
+    return name if dot else None
 
 
 def clash(a: Directive, b: Directive) -> bool:

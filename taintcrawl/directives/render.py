@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.outline import Place, outline
-from taintcrawl.directives.parameters import prefix_of
+from taintcrawl.directives.parameters import claimant, prefix_of
 from taintcrawl.directives.values import Feed, Values
 from taintcrawl.errors import LimitError
 
@@ -149,8 +149,7 @@ class _Renderer:
 
 
 def _is_awaited(parameter: str, awaited: set[str | None]) -> bool:
-    name, dot, _ = parameter.partition(".")
-    return parameter == "*" or (name if dot else None) in awaited
+    return parameter == "*" or claimant(parameter) in awaited
 
 
 def _parameters(values: Values, ref: int) -> _Parameters:

@@ -1,5 +1,6 @@
 """Keeping the stored directives in step with the pages that hold them."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,7 +18,7 @@ from taintcrawl.store.sql import batches, insert_many, rows_among, to_json
 def replace_directives(
     connection: Connection, held: Mapping[str, Sequence[Directive]], now: float
 ) -> tuple[set[str], set[str]]:
-    """Make each page hold exactly these. Returns the other pages that gained, and that lost, a directive."""
+    """Make each page hold exactly these. Returns the pages that gained one, and those that lost a feed."""
     stored: dict[str, dict[str, Row[Any]]] = {holder: {} for holder in held}
     for row in rows_among(connection, select(directives), directives.c.holder, held):
         stored[row.holder][row.key] = row
@@ -26,10 +27,10 @@ def replace_directives(
     new_rows, dropped, gained = [], [], set()
     for holder, wanted in held.items():
         by_key = {directive.key(): directive for directive in wanted}
-        leftovers: dict[tuple[str, str], list[Row[Any]]] = {}
+        leftovers: dict[tuple[object, ...], deque[Row[Any]]] = {}
         for key, row in stored[holder].items():
             if key not in by_key:
-                leftovers.setdefault((row.page, row.source), []).append(row)
+                leftovers.setdefault((row.page, decode_directive(row.spec).reading()), deque()).append(row)
         for key, directive in by_key.items():
             page, source = directive.dst or holder, names[directive.src]
             columns = {
@@ -43,7 +44,8 @@ def replace_directives(
                     _update(connection, same, columns, now)
                 continue
             gained.add(page)
-            if earlier := _take_forerunner(leftovers.get((page, source), []), directive):
+            if forerunners := leftovers.get((page, directive.reading())):
+                earlier = forerunners.popleft()
                 # The page keeps showing its values, and the guards keep something to compare with.
                 state = State(values=decode_state(earlier.state).values)
                 _update(connection, earlier, {**columns, "state": to_json(state), "problem": None}, now)
@@ -58,7 +60,8 @@ def replace_directives(
     for batch in batches(row.id for row in dropped):
         connection.execute(directives.delete().where(directives.c.id.in_(batch)))
     drop_unused(connection, {row.source for row in dropped})
-    return gained, {row.page for row in dropped if row.page != row.holder}
+    aimed = (row for row in dropped if row.page != row.holder)
+    return gained, {row.page for row in aimed if decode_directive(row.spec).extracting}
 
 
 def set_scheduled(connection: Connection, holder: str, due_at: float | None) -> None:
@@ -67,13 +70,6 @@ def set_scheduled(connection: Connection, holder: str, due_at: float | None) -> 
     connection.execute(
         directives.update().where(directives.c.holder == holder, needs_change).values(due_at=due_at)
     )
-
-
-def _take_forerunner(candidates: list[Row[Any]], directive: Directive) -> Row[Any] | None:
-    for index, row in enumerate(candidates):
-        if directive.reads_same_values(decode_directive(row.spec)):
-            return candidates.pop(index)
-    return None
 
 
 def _update(connection: Connection, row: Row[Any], columns: Mapping[str, Any], now: float) -> None:

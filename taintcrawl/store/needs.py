@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select
 
 from taintcrawl.directives.model import Directive
-from taintcrawl.directives.parameters import claims, required_parameters
+from taintcrawl.directives.parameters import claimant, required_parameters
 from taintcrawl.store.jobs import decode_directive, decode_names
 from taintcrawl.store.pages import current_revisions
 from taintcrawl.store.schema import directives
@@ -40,15 +40,16 @@ def refresh_needs(connection: Connection, titles: set[str]) -> set[str]:
 
     fed = set()
     for title, group in feeders.items():
-        aimed = [directive for _, directive in group if directive.dst]
-        wanted = required.get(title, frozenset())
-        unclaimed = {name for name in wanted if not any(claims(directive, name) for directive in aimed)}
+        aimed: dict[str | None, set[str]] = {directive.name: set() for _, directive in group if directive.dst}
+        unclaimed: set[str] = set()
+        for parameter in required.get(title, ()):
+            aimed.get(claimant(parameter), unclaimed).add(parameter)
         for row, directive in group:
             if directive.template:
                 needs = set(required.get(directive.template, ()))
             else:
                 # The first directive answers for the parameters that nobody claims.
-                needs, unclaimed = {name for name in wanted if claims(directive, name)} | unclaimed, set()
+                needs, unclaimed = aimed[directive.name] | unclaimed, set()
             lacks_template = directive.template is not None and directive.template not in required
             _save(connection, row, sorted(needs), lacks_template)
         if aimed:

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from taintcrawl.checking.model import Cause
-from taintcrawl.checking.state import Evidence
+from taintcrawl.checking.state import Evidence, State
 from taintcrawl.checking.verdict import accept, values_differ
 from taintcrawl.errors import NotFoundError, TaintcrawlError
 from taintcrawl.store.jobs import load_jobs
@@ -125,8 +125,7 @@ def accept_held(connection: Connection, chosen: Sequence[StoredTaint], by: str, 
     current = {
         job.id: (job, taint)
         for taint in holding
-        if (job := jobs.get(taint.directive or 0))
-        and job.state.findings.get(taint.cause) == taint.fingerprint
+        if (job := jobs.get(taint.directive or 0)) and _still_holds(taint, job.state)
     }
     if not current:
         raise TaintcrawlError("the held value is out of date: the source or the directive has changed since")
@@ -139,6 +138,13 @@ def accept_held(connection: Connection, chosen: Sequence[StoredTaint], by: str, 
         )
         if values_differ(job.state.values, state.values):
             add_readings(connection, [(job, state)], now, accepted_by=storable(by))
+
+
+def _still_holds(taint: StoredTaint, state: State) -> bool:
+    # A finding is remembered while the source goes on to other values that are held for another cause.
+    latest = state.setback.values if state.setback else None
+    superseded = values_differ(taint.evidence.after.values, latest)
+    return state.findings.get(taint.cause) == taint.fingerprint and not superseded
 
 
 def taint_from_row(row: Row[Any]) -> StoredTaint:

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from taintcrawl.directives.model import Directive
-from taintcrawl.directives.parameters import claims, clash, provided_parameters, required_parameters
+from taintcrawl.directives.parameters import claimant, clash, provided_parameters, required_parameters
 from taintcrawl.directives.render import Feed, Segment, Values, render_page
 from taintcrawl.directives.scan import find_directives
 from taintcrawl.errors import LimitError
@@ -98,8 +98,7 @@ def test_required_parameters(text, title, required):
 def test_who_fills_what():
     assert provided_parameters(NAMED, VALUES) == {"N.1", "N.2", "N.total"}
     assert provided_parameters(replace(NAMED, template="Template:T"), VALUES) == {"1", "2", "total"}
-    assert [claims(AIMED, name) for name in ("1", "total", "N.1")] == [True, True, False]
-    assert [claims(NAMED, name) for name in ("1", "N.9", "M.1")] == [False, True, False]
+    assert [claimant(name) for name in ("1", "total", "N.9")] == [None, None, "N"]
     assert clash(AIMED, replace(AIMED, extracts=("b",)))
     assert not clash(AIMED, NAMED)
     assert not clash(AIMED, replace(AIMED, extracts=()))

@@ -118,3 +118,22 @@ def test_sources_get_distinct_names_that_last(store, site):
     assert len(set(names.values())) == 3
     store.put("Page", "{{TAINT:%s}}" % site.url("/a/b"))
     assert cli_json("sources")[0]["name"] == names[site.url("/a/b")]
+
+
+def test_removing_a_watch_on_a_template_leaves_no_parameter_unfilled(site, store):
+    store.put("Template:Population", "{{{1}}} people")
+    store.put("Page", "{{TAINT:Template:Population|" + site.url("/") + "}}")
+    store.put("Page", "No directive")
+    assert causes(store, "Template:Population") == []
+
+
+def test_accepting_takes_the_values_that_the_source_has_now(site, store):
+    store.put("Target", "{{{1}}} {{{2}}}")
+    store.put("Page", "{{EXTRACT:Target|" + site.serve("/", "<i>1</i><i>2</i>") + "|//i}}")
+    check(store)
+    for body in ("<i>n/a</i><i>3</i>", "<i>7</i>", "<i>n/a</i><i>3</i>"):
+        site.serve("/", body)
+        check(store)
+    assert causes(store, "Target") == ["guard", "missing-parameter"]
+    store.clear("Target", accept=True)
+    assert values(store, "Target") == ["n/a", "3"]
