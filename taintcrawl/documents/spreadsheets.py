@@ -20,6 +20,8 @@ _BYTES_PER_CELL = 10
 _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*+(?<!/)>"""
 )
+# The records BOF, WriteProtect and FilePass of [MS-XLS]. The reader takes such a file for no workbook.
+_XLS_PASSWORD = re.compile(rb"\x09\x08\x10\0\0\x06\x05\0.{12}(?:\x86\0\0\0)?\x2f\0", re.DOTALL)
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 
@@ -33,6 +35,8 @@ def read_workbook(data: bytes, max_bytes: int) -> Element | None:
     if data.startswith(OLE_MAGIC):
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise UnreadableDocumentError("encrypted Office file: it needs a password")
+        if _XLS_PASSWORD.search(data):
+            raise UnreadableDocumentError("encrypted spreadsheet: it needs a password")
         if len(data) % 512 == 0 and not any(
             name.encode("utf-16-le") in data for name in ("Workbook", "Book\0")
         ):

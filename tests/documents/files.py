@@ -1,6 +1,7 @@
-"""Minimal PDF, XLSX and ODS files, spelt out here so that the tests need no writer library."""
+"""Minimal PDF, XLS, XLSX and ODS files, spelt out here so that the tests need no writer library."""
 
 import io
+import struct
 import zipfile
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -41,6 +42,44 @@ def xlsx(cells, note=""):
             "docProps/note.txt": note,
         }
     )
+
+
+def xls(cells, *, encrypted=False):
+    """BIFF8 records ([MS-XLS]) for cells in the columns A to Z."""
+
+    def record(kind, layout="", *fields):
+        body = struct.pack("<" + layout, *fields)
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def cell(place, value):
+        where = (int(place[1:]) - 1, ord(place[0]) - ord("A"), 0)
+        if isinstance(value, str):
+            return record(0x204, f"4HB{2 * len(value)}s", *where, len(value), 1, value.encode("utf-16-le"))
+        return record(0x203, "3Hd", *where, value)
+
+    def book(sheet_offset):
+        password = record(0x2F, "3H48x", 1, 1, 1) if encrypted else b""
+        sheets = record(0x85, "IHBB4s", sheet_offset, 0, 4, 0, b"Data")
+        return record(0x809, "HH12x", 0x600, 5) + password + sheets + record(0x0A)
+
+    sheet = record(0x809, "HH12x", 0x600, 0x10) + b"".join(map(cell, cells, cells.values())) + record(0x0A)
+    return _compound_file(book(len(book(0))) + sheet)
+
+
+def _compound_file(workbook):
+    """[MS-CFB]: the header, one sector each of table and directory, and a stream of eight."""
+
+    def entry(name, kind, child, start, size):
+        written = (name + "\0").encode("utf-16-le")
+        return struct.pack("<64sHBB3i36xiQ", written, len(written), kind, 1, -1, -1, child, start, size)
+
+    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+        "<16x5H6x10i", 0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, -2, 0, -2, 0, 0
+    )
+    table = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    directory = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, 4096)
+    sectors = (header.ljust(512, b"\xff"), table.ljust(512, b"\xff"), directory.ljust(512, b"\0"))
+    return b"".join(sectors) + workbook.ljust(4096, b"\0")
 
 
 def ods(repeated=1, manifest=""):

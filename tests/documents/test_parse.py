@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from taintcrawl.documents.model import UnreadableDocumentError
 from taintcrawl.documents.parse import parse_document
 from taintcrawl.errors import LimitError, MissingExtraError
-from tests.documents.files import ods, pdf, xlsx, zipped
+from tests.documents.files import ods, pdf, xls, xlsx, zipped
 from tests.reading.pages import URL, digest, page, values
 
 DOWNLOAD = "application/octet-stream"
@@ -106,6 +106,12 @@ def test_a_regenerated_file_is_unchanged():
     assert digest(page(xlsx(CITIES))) != digest(page(xlsx(CITIES | {"B2": 1})))
 
 
+def test_xls_reads_as_the_same_table_as_xlsx():
+    cities = CITIES | {"A3": "Tromsø", "B3": 78745.5}
+    assert values(page(xls(cities)), "//tr[td='Tromsø']/td[2]") == ["78745.5"]
+    assert digest(page(xls(cities))) == digest(page(xlsx(cities)))
+
+
 def test_a_pdf_without_text_is_watched_as_a_picture():
     assert digest(page(pdf(drawing="0 0 50 50 re f"))) != digest(page(pdf(drawing="0 0 90 50 re f")))
 
@@ -115,6 +121,8 @@ def test_a_pdf_without_text_is_watched_as_a_picture():
     [
         (b"%PDF-1.4 and no more", DOWNLOAD, "corrupt PDF"),
         (pdf("x", trailer=LOCKED), DOWNLOAD, "encrypted PDF"),
+        (xls(CITIES, encrypted=True), DOWNLOAD, "encrypted spreadsheet: it needs a password"),
+        (xls(CITIES)[:1100], DOWNLOAD, "corrupt"),
         (xlsx(CITIES)[:200], DOWNLOAD, "corrupt spreadsheet"),
         (ods(manifest="<manifest:encryption-data/>"), DOWNLOAD, "encrypted"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "EncryptedPackage".encode("utf-16-le"), DOWNLOAD, "encrypted"),
