@@ -2,7 +2,6 @@
 
 import dataclasses
 import ipaddress
-import math
 import os
 import re
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from taintcrawl.errors import TaintcrawlError
 PREFIX = "TAINTCRAWL_"
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 _MAY_BE_ZERO = {"delay", "max_redirects", "max_follows"}
+_LARGEST: dict[type, int] = {int: 10**18, float: 10**9}  # what the system's counters and timers can hold
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,10 +87,12 @@ def _convert(name: str, value: Any, kind: type) -> Any:
         return ",".join(value) if isinstance(value, list | tuple) else str(value)
     try:
         number = kind(value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         number = -1
-    if not math.isfinite(number) or number < 0 or (number == 0 and name not in _MAY_BE_ZERO):
+    if not number >= 0 or (number == 0 and name not in _MAY_BE_ZERO):
         wanted = "a whole number" if kind is int else "a number"
         least = "of 0 or more" if name in _MAY_BE_ZERO else "above 0"
         raise TaintcrawlError(f"{PREFIX}{name.upper()} must be {wanted} {least}, not {value!r}")
+    if number > _LARGEST[kind]:
+        raise TaintcrawlError(f"{PREFIX}{name.upper()} may be at most {_LARGEST[kind]:,}, not {value!r}")
     return number

@@ -46,6 +46,9 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             click.echo("Interrupted. Finished work is kept.", err=True)
             raise click.exceptions.Exit(130) from None
+        except UnicodeEncodeError as error:  # Python passes on such bytes of an argument as lone surrogates
+            near = error.object[max(error.start - 30, 0) : error.end]
+            raise _BadInput(f"an argument or setting is not UTF-8 text: {near!a}") from None
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone
         except OSError as error:

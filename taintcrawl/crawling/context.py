@@ -7,6 +7,7 @@ from typing import Any
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
 
 from taintcrawl.config import Config
 from taintcrawl.crawling.fetcher import Fetcher
@@ -66,7 +67,8 @@ class CrawlContext:
         """End the crawl; whoever started it raises the fault."""
         if self.fault is None:
             self.fault = fault
-            logger.error("%s", fault, exc_info=None if isinstance(fault, TaintcrawlError) else fault)
+            is_bug = not isinstance(fault, TaintcrawlError | OSError | UnicodeEncodeError)
+            logger.error("%s", fault, exc_info=fault if is_bug else None)
             self._stopping = asyncio.create_task(self.crawler.stop_async())
 
     def _pipeline_failed(self, failure: Any) -> None:
@@ -79,7 +81,12 @@ class CrawlContext:
                 logger.info(
                     "%s: %s%s", result.page, result.outcome, f" ({result.detail})" if result.detail else ""
                 )
-        self.crawler.signals.send_catch_log(checks_recorded, results=results)
+        # Results that could not be printed, to a closed pipe or a full disk, must not pass for reported.
+        for _, answer in self.crawler.signals.send_catch_log(
+            checks_recorded, results=results, dont_log=Exception
+        ):
+            if isinstance(answer, Failure):
+                answer.raiseException()
 
     async def _close(self) -> None:
         try:
