@@ -42,6 +42,8 @@ def guard_values(directive: Directive, old: Extraction | None, new: Extraction) 
 def _objections(directive: Directive, old: Extraction | None, new: Extraction) -> Iterator[str]:
     if new.wall and (old is None or (old.wall != new.wall and old.items != new.items)):
         yield f"the page looks like {new.wall}"
+    if (garbled := _garbled(new)) and not (old and _garbled(old)):
+        yield f"{quote(garbled)} has unreadable characters: the source may name the wrong charset"
     if directive.count is not None and len(new.items) != directive.count:
         yield f"count={directive.count}, but the list has {len(new.items)}"
     if directive.expect:
@@ -56,6 +58,10 @@ def _objections(directive: Directive, old: Extraction | None, new: Extraction) -
                 yield f"item {number} was the number {quote(before)} and is now {quote(after)}"
     if directive.max_change is not None and old.items != new.items:
         yield from _jumps(Decimal(repr(directive.max_change)), old.items, new.items)
+
+
+def _garbled(values: Extraction) -> str | None:
+    return next((item for item in values.items if "\ufffd" in item), None)
 
 
 def _number_lost(before: str, after: str) -> bool:

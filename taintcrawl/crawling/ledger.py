@@ -107,7 +107,7 @@ class Ledger:
         with self._database.write() as connection:
             snapshots.save_bodies(connection, self._bodies)
             snapshots.add_versions(connection, self._versions)
-            snapshots.save_known(connection, self._known)
+            snapshots.save_known(connection, self._known_with_bodies(connection))
             snapshots.save_redirects(connection, self._redirects)
             save_robots(connection, self._robots, now)
             results = record_checks(connection, self._checks, now) + self._overtaken
@@ -124,6 +124,12 @@ class Ledger:
     def close(self) -> None:
         self.flush()
         self._broken = True
+
+    def _known_with_bodies(self, connection: Connection) -> dict[str, Known]:
+        """Another crawl and a prune may have dropped a body, which is stored again only if it looks new."""
+        earlier = {known.snapshot for known in self._known.values()} - self._bodies.keys()
+        dropped = earlier - snapshots.snapshot_sizes(connection, earlier).keys()
+        return {address: known for address, known in self._known.items() if known.snapshot not in dropped}
 
     def _keep_recent(self) -> None:
         for snapshot, body in self._bodies.items():

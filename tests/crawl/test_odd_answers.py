@@ -6,7 +6,8 @@ import pytest
 
 import taintcrawl
 from taintcrawl.crawling import ledger
-from tests.support.server import FEBRUARY
+from tests.support.commands import cli
+from tests.support.server import FEBRUARY, JANUARY, Reply
 from tests.support.watching import TOTAL, check, extract, values
 
 
@@ -46,3 +47,26 @@ def test_raising_a_limit_takes_effect_on_unchanged_bytes(site, store):
     with taintcrawl.open_store(TAINTCRAWL_MAX_ITEMS=1) as strict:
         assert extract(strict, site.serve("/", "Total 1, Total 2"), TOTAL) == "tainted: blocked"
     assert (check(store), values(store)) == ("updated", ["1", "2"])
+
+
+def test_a_value_that_its_charset_cannot_read_is_held_once(site, store):
+    url = site.serve("/", "Tromsø;5\nOslo;7".encode("latin-1"), type="text/csv; charset=utf-8")
+    assert (extract(store, url, "//tr[1]/td"), values(store)) == ("tainted: guard", [])
+    store.clear("Page", accept=True)
+    site.serve("/", "Tromsø;6\nOslo;7".encode("latin-1"), type="text/csv; charset=utf-8")
+    assert check(store) == "updated"
+
+
+def test_a_body_that_is_pruned_during_a_crawl_is_stored_again(site, store):
+    extract(store, site.serve("/", "Total 1", modified=JANUARY), TOTAL)
+
+    def overtake(_):
+        site.serve("/", "Total 2", modified=FEBRUARY)
+        check(store, force=True)
+        cli("prune", "--older-than", "0")
+        site.serve("/", "Total 1", modified=FEBRUARY + 60)
+        return Reply("Total 1", modified=FEBRUARY + 60)
+
+    site.routes["/"] = overtake
+    check(store, force=True)
+    assert (check(store), values(store)) == ("updated", ["1"])
