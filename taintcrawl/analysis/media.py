@@ -27,6 +27,7 @@ _NO_CLAIM = frozenset({None, "application/octet-stream", "binary/octet-stream", 
 _SYNONYMS = {
     "application/xhtml+xml": "text/html",
     "text/xml": "application/xml",
+    "application/rdf+xml": "application/xml",  # PRONOM takes RSS 1.0 for this
     "text/json": "application/json",
     "text/rtf": "application/rtf",
     "application/csv": "text/csv",

@@ -29,15 +29,15 @@ async def read_bodies(
     for names in _calls(sizes):
         with database.read() as connection:
             bodies = load_bodies(connection, names)
-        halves = [list(bodies)]
-        while halves:
-            part = halves.pop()
+        parts = [list(bodies)]
+        while parts:
+            part = parts.pop()
             work = [(bodies[name], content_types[name]) for name in part]
             try:
                 results.update(zip(part, await sandbox.run(_read_each, [], read, work, limit), strict=True))
             except CheckFailedError as error:
                 if len(part) > 1:
-                    halves += [part[: len(part) // 2], part[len(part) // 2 :]]
+                    parts += ([name] for name in part)
                 else:
                     await _require_sound_worker(sandbox, read)
                     results[part[0]] = give_up(bodies[part[0]], error.detail)

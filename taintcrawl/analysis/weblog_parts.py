@@ -29,8 +29,8 @@ _FURNITURE_NAME = re.compile(
     r"|share|sharedaddy|respond|vcard|h-card|author|linkcat|xoxo|webring)(?:[-_][\w-]*|\d+)?"
 )
 _BLOGROLL_HEADING = re.compile(
-    r"blog\s?roll|(?:we)?blogs (?:i|we) \w+|(?:other|favou?rite) (?:we)?blogs|friends|(?:related|recent) posts"
-    r"|(?:\d+ )?(?:comments|responses|trackbacks|pingbacks)"
+    r"blog\s?roll|(?:we)?blogs (?:i|we) \w+|(?:other|favou?rite) (?:we)?blogs|friends"
+    r"|(?:related|recent) posts|(?:\d+ )?(?:comments|responses|trackbacks|pingbacks)"
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _NO_ANSWER = frozenset({"author", "ugc", "me", "prev", "next", "tag", "bookmark", "home", "friend", "met"})
@@ -118,6 +118,11 @@ def _is_body(element: Element) -> bool:
     return has_name(element, *_BODY_NAMES)
 
 
+def _is_main_matter(element: Element) -> bool:
+    is_headed_post = _is_entry(element) and next(element.iter("h1"), None) is not None
+    return element.tag == "main" or _is_body(element) or is_headed_post
+
+
 def _is_margin(element: Element) -> bool:
     return element.tag in ("header", "footer") or element.get("id") in ("header", "footer")
 
@@ -134,7 +139,7 @@ def _is_furniture(element: Element) -> bool:
     if element.tag == "div" and not re.search(
         r"comment|related|recent", element.get("class", "") + element.get("id", "")
     ):
-        return not any(part.tag == "main" or _is_body(part) for part in islice(element.iter("*"), 500))
+        return not any(map(_is_main_matter, islice(element.iter("*"), 500)))
     return True
 
 

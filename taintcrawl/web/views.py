@@ -23,6 +23,7 @@ class Nav:
     label: str
     path: str
     key: str  # pressed after g
+    also: tuple[str, ...] = ()  # other paths that belong to it
 
 
 @dataclass(frozen=True, slots=True)

@@ -101,6 +101,7 @@ def test_what_is_no_answer_makes_no_conversation(pages):
              f'<a class="u-in-reply-to" href="{A}/one">re</a><div class="e-content">No.</div></div>'),
         html(f"<p>On {LINK}</p>",
              head='<title>Two</title><meta property="article:published_time" content="2024-03-02">'),
+        html('<div class="layout-sidebar">', entry("Two", 2, A + "/one"), "</div>"),
         "<!DOCTYPE html><title>No body tag</title>" + entry("Two", 2, A + "/one"),
         html(entry("Two", 2, "one"), entry("Teaser", 1, permalink=B + "/else"), head=f'<base href="{A}/">'),
     ],

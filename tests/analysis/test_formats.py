@@ -113,6 +113,7 @@ def test_extensions_are_cleaned(path, extension):
     ("served", "extension", "detected", "odd"),
     [
         ("application/rss+xml", "xml", "application/xml", None),
+        ("application/rss+xml", "rss", "application/rdf+xml", None),
         ("text/css", "css", "text/plain", None),
         ("application/x-javascript", "js", "text/plain", None),
         ("text/html", "php", "application/xhtml+xml", None),

@@ -28,7 +28,7 @@ AREAS = [
     Area(sources.router, Nav("Sources", "/sources", "s")),
     Area(catalogue.router, Nav("Catalogue", "/catalogue", "d")),
     Area(subscriptions.router, Nav("Subscriptions", "/subscriptions", "u")),
-    Area(formats.router, Nav("Archive", "/formats", "r")),
+    Area(formats.router, Nav("Archive", "/formats", "r", ("/timeline", "/conversations"))),
     Area(watch.router, Nav("Add a watch", "/watch", "a")),
     Area(taints.router),
     Area(editor.router),
