@@ -5,6 +5,7 @@ import timeit
 
 from fastapi.testclient import TestClient
 
+from taintcrawl.analysis.sizes import measure_changes
 from taintcrawl.checking.model import Cause
 from taintcrawl.config import Config
 from taintcrawl.store.database import Database
@@ -12,7 +13,7 @@ from taintcrawl.store.pages import add_revisions
 from taintcrawl.store.taints import StoredTaint, open_taints
 from taintcrawl.web.app import make_app
 
-PATHS = ("/", "/?cause=changed", "/?q=Page+7", "/api/taints")
+PATHS = ("/", "/?cause=changed", "/?q=Page+7", "/api/taints", "/?sort=size")
 
 
 def measure(count: int) -> list[float]:
@@ -27,6 +28,7 @@ def measure(count: int) -> list[float]:
         with database.write() as connection:
             add_revisions(connection, {taint.page: "text" for taint in found}, "benchmark", 0)
             open_taints(connection, found)
+        measure_changes(database, Config(), seconds=600)
         client = TestClient(make_app(database, Config()), "http://localhost")
         return [
             min(timeit.repeat(lambda p=path: client.get(p).raise_for_status(), number=1)) for path in PATHS

@@ -77,7 +77,7 @@ def export_command(what: str, form: str | None, output: Path | None) -> None:
 @json_option
 def prune_command(older_than: str, dry_run: bool, as_json: bool) -> None:
     """Drop old snapshots. Kept at any age: those of a baseline, each URL's latest, and the evidence of an
-    open taint or a current value.
+    open taint or a current value; and everything imported from WARC files.
 
     \b
     Example:
