@@ -34,7 +34,8 @@ class FilterPipeline(Component):
 
     async def _guard(self, job: Job, new: Extraction) -> str | None:
         old = job.state.values
-        if old and job.state.baseline and (old.items, old.labels) == (new.items, new.labels):
+        same = old and (old.items, old.labels, old.parts_of) == (new.items, new.labels, new.parts_of)
+        if same and job.state.baseline:
             return None  # these have passed before, or a person has accepted them
         if job.directive.expect in (None, "number") and sum(map(len, new.items)) < _SHORT_LIST:
             return guard_values(job.directive, old, new)

@@ -6,7 +6,7 @@ from taintcrawl.checking.dates import parse_date
 from taintcrawl.checking.model import Cause, CellLabels, CheckFailedError, Extraction
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.markup import tree_text
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, Kind
 from taintcrawl.documents.text import collapse
 from taintcrawl.documents.walls import recognise_wall
 from taintcrawl.sandbox.clock import selector_clock
@@ -62,7 +62,14 @@ def _extract(
         released=_release_time(document, directive.date) if directive.date else None,
         wall=document.view(recognise_wall),
         matched_visible=tuple(matched_visible),
+        parts_of=_longer_numbers(document, items),
     )
+
+
+def _longer_numbers(document: Document, items: list[Item]) -> tuple[str, ...]:
+    commas_separate = document.kind in (Kind.CSV, Kind.JSON)
+    wholes = tuple("" if commas_separate and "," in item.part_of else item.part_of for item in items)
+    return wholes if any(wholes) else ()
 
 
 def _without_controls(item: Item) -> Item:
@@ -133,6 +140,7 @@ def filter_items(extraction: Extraction, directive: Directive) -> Extraction:
         items=tuple(extraction.items[index] for index in indexes),
         names=tuple(extraction.names[index] for index in indexes) if extraction.names else (),
         labels=tuple(extraction.labels[index] for index in indexes) if extraction.labels else (),
+        parts_of=tuple(extraction.parts_of[index] for index in indexes) if extraction.parts_of else (),
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import chain, product
+from itertools import chain, product, repeat
 
 from taintcrawl.checking.calendar_words import fold
 from taintcrawl.checking.dates import AmbiguousDateError, parse_date
@@ -28,6 +28,7 @@ _LABEL_MARKS = re.compile(
 )
 _BARE_FOOTNOTE = re.compile(r"(?<=.) ?[\da-z]\)")
 _JOINED_FOOTNOTE = re.compile(r"(?<=[^\W\d]{3})\d(?:,\d)*\b")
+_FIGURE = re.compile(r"(?<!\w)[-−+]?\d(?:[ .,'’]?\d)*+")
 _WITH_UNIT = re.compile(r"(?P<before>\D*?)(?P<number>[-−+]?\d(?:[\d\s.,'’]*\d)?)(?P<after>\D*[23]?)")
 _AMOUNT = re.compile(
     r"[-−+]?\d[\d .,'’]{0,30}[^\d\s]{1,12}[23]?"
@@ -51,11 +52,14 @@ def _objections(directive: Directive, old: Extraction | None, new: Extraction) -
     if old is None:
         return
     yield from _moved_cells(old, new)
+    yield from _clipped_numbers(old, new)
     # Whoever gave expect= has said which values are fine.
     if not directive.expect:
         for number, (before, after) in enumerate(zip(old.items, new.items, strict=False), 1):
             if before != after and _number_lost(before, after):
                 yield f"item {number} was the number {quote(before)} and is now {quote(after)}"
+            elif before != after and _figure_dropped(before, after):
+                yield f"item {number} has lost a figure: it was {quote(before)} and is now {quote(after)}"
     if directive.max_change is not None and old.items != new.items:
         yield from _jumps(Decimal(repr(directive.max_change)), old.items, new.items)
 
@@ -68,6 +72,22 @@ def _number_lost(before: str, after: str) -> bool:
     if read_number(before):
         return not read_number(after)
     return bool(_AMOUNT.fullmatch(before)) and not any(map(str.isdecimal, after))
+
+
+def _figure_dropped(before: str, after: str) -> bool:
+    """The same words round fewer figures, as a stylesheet or concat() gives when one of its paths breaks."""
+    (old_words, old_count), (new_words, new_count) = _FIGURE.subn("", before), _FIGURE.subn("", after)
+    return new_count < old_count and old_words.split() == new_words.split()
+
+
+def _clipped_numbers(old: Extraction, new: Extraction) -> Iterator[str]:
+    """A regex for digits alone reads 999, and then the 1 of 1,002."""
+    rows = zip(old.items, old.parts_of or repeat(""), new.items, new.parts_of, strict=False)
+    for number, (before, was_part_of, after, whole) in enumerate(rows, 1):
+        # A space also parts two cells, so there the whole has to be about as long as the old value.
+        growth = sum(map(str.isdecimal, whole)) - sum(map(str.isdecimal, before))
+        if whole and not was_part_of and (whole.count(" ") == after.count(" ") or growth in (0, 1)):
+            yield f"item {number}, {quote(after)}, is only a part of the number {quote(whole)}"
 
 
 def _unexpected(expect: str, items: tuple[str, ...]) -> Iterator[str]:

@@ -59,7 +59,7 @@ class CellLabels:
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
-    """The list that a directive read. `names` and `labels` are empty, or hold one entry per item."""
+    """The list that a directive read. `names`, `labels` and `parts_of` are empty, or have an entry each."""
 
     items: tuple[str, ...]
     names: tuple[str | None, ...] = ()  # of regex groups
@@ -67,3 +67,4 @@ class Extraction:
     released: float | None = None  # what date= found, in seconds since 1970
     wall: str | None = None  # set if the page looks like a stand-in, such as "a maintenance notice"
     matched_visible: tuple[int, ...] = ()  # indexes of the regex extracts that matched visible text
+    parts_of: tuple[str, ...] = ()  # the longer numbers that a regex cut items from

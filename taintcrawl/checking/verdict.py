@@ -1,6 +1,7 @@
 """The outcome of a check: the old state and what was seen go in, the new state and any finding come out."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import Enum, auto
@@ -18,6 +19,7 @@ CHANGES_REMEMBERED = 8
 BROKEN_SELECTOR = (Cause.FOLLOW_FAILED, Cause.EXTRACT_FAILED)
 _LOOK_TWICE = (*BROKEN_SELECTOR, Cause.CHANGED, Cause.GUARD, Cause.GONE, Cause.MISSING_PARAMETER)
 REFUSED_STATUSES = ("HTTP 401", "HTTP 403")
+_YEAR = re.compile(r"(?<![\w:])(?:19|20)\d\d(?!\d)")
 
 
 class Novelty(Enum):
@@ -49,7 +51,8 @@ def judge(job: Job, seen: Observation, now: float) -> Verdict:
     state = job.state
     if seen.failure and seen.failure.cause is Cause.UNREACHABLE:
         return _passing_fault(state, seen.failure)
-    if failure := seen.failure or _older_values(state, seen) or _lost_parameters(job, seen):
+    failure = seen.failure or _older_values(state, seen) or _older_release(state, seen)
+    if failure := failure or _lost_parameters(job, seen):
         return _setback(state, seen, failure)
 
     after = _adopt(state, seen, now)
@@ -195,6 +198,25 @@ def _older_values(state: State, seen: Observation) -> Failure | None:
         return None
     new_day, current_day = (f"{datetime.fromtimestamp(t, UTC):%Y-%m-%d %H:%M}" for t in (new, current))
     return _at_end(seen, Cause.GUARD, f"the new values are dated {new_day}, the current ones {current_day}")
+
+
+def _older_release(state: State, seen: Observation) -> Failure | None:
+    """The links have changed order, and the follow has gone back from a release that is still listed."""
+    if not values_differ(state.values, seen.values):
+        return None
+    for index, (old, new) in enumerate(zip(state.baseline, seen.hops, strict=False)):
+        if not (old.followed and new.followed):
+            continue
+        left, taken = old.followed.link, new.followed.link
+        # Without a year, December would look later than the January that follows it.
+        is_dated = _YEAR.search(left.url if left.label == taken.label else left.label)
+        if is_dated and any(stable_url(link.url) == stable_url(left.url) for link in new.followed.later):
+            detail = (
+                f'the follow now takes "{taken.label or taken.url}", '
+                f'but "{left.label}" ({left.url}), which it took before, looks newer'
+            )
+            return Failure(Cause.GUARD, detail, new.url, index)
+    return None
 
 
 def _missing(job: Job, values: Extraction | None) -> set[str]:

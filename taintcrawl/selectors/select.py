@@ -22,6 +22,9 @@ from taintcrawl.selectors.xpath import compile_xpath, html_form, inner_path, xml
 
 Node = Element | str
 _MAX_LINES_JOINED = 4
+_NUMBER = re.compile(r"(?:\d{1,3}(?: \d{3}(?!\d))+|\d+)(?:[.,'’]\d+)*")
+_LONGEST_NUMBER = 40
+_SUM = re.compile(r"sum\((.*)\)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +32,7 @@ class Item:
     text: str
     name: str | None = None  # of a regex group
     element: Element | None = None  # the node, or the element that holds it
+    part_of: str = ""  # the longer number that a regex cut it from
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,12 +51,24 @@ def select_items(
         values = json_values(select_json(document.json, selector, document))
         return Selection([Item(collapse(json_text(value))) for value in islice(values, limit + 1)])
     nodes = select_nodes(document, selector)[: limit + 1]
+    if nodes == ["0"] and _sums_nothing(document, selector):
+        return Selection([])
     holders = list(map(holder, nodes))
     # string(//td) has lost its node, which is needed to tell whether the cell has moved.
     if holders == [None] and (inner := inner_path(selector.expression)) != selector.expression:
         holders = [holder(node) for node in select_nodes(document, Selector("xpath", inner))[:1]] or holders
     texts = (node_text(document, node) for node in nodes)
     return Selection([Item(text, element=element) for text, element in zip(texts, holders, strict=True)])
+
+
+def _sums_nothing(document: Document, selector: Selector) -> bool:
+    """XPath gives 0 for the sum of no nodes, which would hide a path that has broken."""
+    if not (call := _SUM.fullmatch(selector.expression)):
+        return False
+    try:
+        return not select_nodes(document, Selector("xpath", call[1]))
+    except SelectorError:  # as in sum(a) - sum(b)
+        return False
 
 
 def xpath_of(document: Document, selector: Selector) -> str:
@@ -163,7 +179,27 @@ def _groups(pattern: regex.Pattern[str], matches: list[regex.Match[str]], *, mar
     names = {number: name for name, number in pattern.groupindex.items()}
     numbers = range(1, pattern.groups + 1) if pattern.groups else range(1)
     flatten = _flatten_markup if markup else collapse
-    return [Item(flatten(match[number] or ""), names.get(number)) for match in matches for number in numbers]
+    return [
+        Item(flatten(match[number] or ""), names.get(number), part_of=_longer_number(match, number))
+        for match in matches
+        for number in numbers
+    ]
+
+
+def _longer_number(match: regex.Match[str], group: int) -> str:
+    """`1,002`, where a group of digits at either end of the match has taken only `1` or `002`."""
+    taken, (start, end) = match[group] or "", match.span(group)
+    if not (taken[:1].isdecimal() or taken[-1:].isdecimal()) or len(taken) > _LONGEST_NUMBER:
+        return ""
+    whole = [start, end]
+    for number in _NUMBER.finditer(match.string, max(start - _LONGEST_NUMBER, 0), end + _LONGEST_NUMBER):
+        if start == match.start() and number.start() < start < number.end():
+            whole[0] = number.start()
+        if end == match.end() and number.start() < end < number.end():
+            whole[1] = number.end()
+    text = match.string[whole[0] : whole[1]]
+    # A regex that takes so many digits, as of the year in 202503, means to stop inside a number.
+    return collapse(text) if text != taken and not text.isdecimal() else ""
 
 
 def _flatten_markup(fragment: str) -> str:
