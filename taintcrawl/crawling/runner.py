@@ -38,39 +38,48 @@ def run_spider(
     for name, listener in (listeners or {}).items():
         crawler.signals.connect(listener, name)
 
+    # The loop's own signal handlers would lose a signal that comes while the crawl or the loop is closing.
+    stop = _Stop()
     is_main = threading.current_thread() is threading.main_thread()
-    handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS if is_main}
+    handlers = {number: signal.signal(number, stop.ask) for number in _STOP_SIGNALS if is_main}
     try:
-        stopped_by = asyncio.run(_crawl(crawler, arguments, list(handlers)))
+        asyncio.run(_crawl(crawler, arguments, stop))
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
     if context.fault:
         raise context.fault
-    if stopped_by:
-        signal.raise_signal(stopped_by)
+    if stop.number:
+        signal.raise_signal(stop.number)
 
 
-async def _crawl(
-    crawler: Crawler, arguments: dict[str, Any], stop_signals: list[signal.Signals]
-) -> int | None:
-    stop: asyncio.Queue[int] = asyncio.Queue()
-    for number in stop_signals:
-        asyncio.get_running_loop().add_signal_handler(number, stop.put_nowait, number)
-    crawling, stopping = (
-        asyncio.create_task(crawler.crawl_async(**arguments)),
-        asyncio.create_task(stop.get()),
-    )
+class _Stop:
+    """A signal to stop, kept until the crawl has ended."""
+
+    def __init__(self) -> None:
+        self.number: int | None = None
+        self._asked = asyncio.Event()
+
+    def ask(self, number: int, _frame: object) -> None:
+        self.number = self.number or number
+        with suppress(RuntimeError):  # the loop has not started, or has ended
+            asyncio.get_running_loop().call_soon_threadsafe(self._asked.set)
+
+    async def wait(self) -> None:
+        if self.number is None:
+            await self._asked.wait()
+
+
+async def _crawl(crawler: Crawler, arguments: dict[str, Any], stop: _Stop) -> None:
+    crawling = asyncio.create_task(crawler.crawl_async(**arguments))
+    stopping = asyncio.create_task(stop.wait())
     await asyncio.wait([crawling, stopping], return_when=asyncio.FIRST_COMPLETED)
-    if not stopping.done():
-        stopping.cancel()
-        await crawling
-        return None
+    stopping.cancel()
     while not (crawling.done() or crawler.engine.running):  # an engine that is starting cannot be stopped
         await asyncio.sleep(0.01)
-    await crawler.stop_async()
+    if not crawling.done():
+        await crawler.stop_async()
     await crawling
-    return stopping.result()
 
 
 def tune_process() -> None:

@@ -1,6 +1,9 @@
+import asyncio
 import json
 import signal
 import subprocess
+
+import pytest
 
 from tests.support.commands import TAINTCRAWL
 from tests.support.processes import started, wait_until
@@ -19,3 +22,12 @@ def test_run_picks_up_new_pages_and_stops_cleanly(site, store):
         output, log = run.communicate(timeout=30)
     assert (run.returncode, log.splitlines()[1:]) == (0, ["Stopped."])
     assert [json.loads(line)["page"] for line in output.splitlines()].count("Second") == 1
+
+
+def test_a_signal_that_comes_as_the_crawl_ends_is_not_lost(store, monkeypatch):
+    async def interrupt(_loop, *_):
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(asyncio.BaseEventLoop, "shutdown_default_executor", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        store.check()
