@@ -61,6 +61,8 @@ class ChainSpider(Spider):
             await self._check_all(self._doubted_by_host, math.inf)
         except Exception as fault:
             self.context.abort(fault)
+        finally:
+            self.context.release_scraper()
         return
         yield  # items go straight to the pipelines, so that slow reading holds back fetching
 

@@ -48,6 +48,8 @@ class SiteSpider(Spider):
             while isinstance(fault, ExceptionGroup):
                 fault = fault.exceptions[0]
             self.context.abort(fault)
+        finally:
+            self.context.release_scraper()
         return
         yield  # items go straight to the pipelines, so that slow reading holds back fetching
 

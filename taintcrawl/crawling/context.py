@@ -71,6 +71,12 @@ class CrawlContext:
             logger.error("%s", fault, exc_info=fault if is_bug else None)
             self._stopping = asyncio.create_task(self.crawler.stop_async())
 
+    def release_scraper(self) -> None:
+        """A stop waits for the pipelines, but Scrapy looks again only after a response it fetched."""
+        slot, spider = self.crawler.engine.scraper.slot, self.crawler.spider
+        if slot and spider and slot.closing and not slot.closing.called and slot.is_idle():
+            slot.closing.callback(spider)
+
     def _pipeline_failed(self, failure: Any) -> None:
         self.abort(failure.value)
 

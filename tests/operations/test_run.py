@@ -31,3 +31,14 @@ def test_a_signal_that_comes_as_the_crawl_ends_is_not_lost(store, monkeypatch):
     monkeypatch.setattr(asyncio.BaseEventLoop, "shutdown_default_executor", interrupt)
     with pytest.raises(KeyboardInterrupt):
         store.check()
+
+
+def test_a_signal_while_an_item_is_in_the_pipelines_ends_the_crawl(site, store, monkeypatch):
+    async def interrupt(*_):
+        signal.raise_signal(signal.SIGINT)
+        await asyncio.sleep(30)
+
+    monkeypatch.setattr("taintcrawl.sandbox.pool.Sandbox.run", interrupt)
+    store.put("Page", "{{EXTRACT:%s|//b}}" % site.serve("/", "<b>1</b>"))
+    with pytest.raises(KeyboardInterrupt):
+        store.check()
