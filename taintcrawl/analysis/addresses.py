@@ -12,7 +12,8 @@ from taintcrawl.store.sites import SiteSpec
 _DEFAULT_DOCUMENT = re.compile(r"/(?:(?:index|default)\.(?:html?|php|aspx?))?$")
 _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _LISTING_PATH = re.compile(
-    r"(?:.*/(?:page/\d+|(?:category|categories|tags?|author|label)/[^/]+|archives?)|(?:.*/)?(?:19|20)\d\d/\d\d(?:/\d\d)?)"
+    r"(?:.*/(?:page/\d+|(?:category|categories|tags?|author|label)/[^/]+|archives?)|(?:.*/)?(?:19|20)\d\d/\d\d"
+    r"|(?:/blog)?/(?:19|20)\d\d)"
     r"(?:\.html?)?"
 )
 _LISTING_QUERY = re.compile(r"(?:^|&)(?:paged?|cat|tag|m|s|author|updated-max)=")

@@ -13,6 +13,11 @@ from taintcrawl.analysis.weblog import Entry, WeblogPage
 from taintcrawl.documents.urls import resolve_url
 
 _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-](\d\d)(?!\d)")
+_POST_PATH = re.compile(r"/(?:(?:19|20)\d\d|posts?|entry|entries|archives?)/[^/?]")
+_INDEX_NAME = re.compile(r".*/(?:all|blog|home|latest|posts|(?:page|index|archive)[-_]?\d*)(?:\.\w+)?")
+_DAY_PAGE = re.compile(r".*/\d{4}/\d\d/\d\d(?:\.\w+)?")
+# These choose a view of a post or say who links to it, unless the store has a post of that very address.
+_VIEW_PARAMETER = re.compile(r"(?<=[?&])(?:m|amp|ref|source|share|replytocom|showComment)(?:=[^&]*)?(?:&|$)")
 _LEAST_REPEATS = 3
 
 
@@ -74,8 +79,10 @@ class Posts:
 
     def find(self, name: str) -> str | None:
         """The name of the post that goes by this one."""
-        name = self.same_as.get(name, name)
-        return name if name in self.by_name else None
+        for spelling in (name, _VIEW_PARAMETER.sub("", name).rstrip("?&")):
+            if (proper := self.same_as.get(spelling, spelling)) in self.by_name:
+                return proper
+        return None
 
     def settle(self) -> None:
         """Once every page is in: merge a post's addresses, and drop what is no post and no answer."""
@@ -86,7 +93,8 @@ class Posts:
                 _merge(self.by_name[proper], self.by_name.pop(name))
         for name, post in list(self.by_name.items()):
             post.published = post.published or _date_in(post.url)
-            if post.witness is Witness.UNMARKED_PAGE and post.published is None:
+            is_like_a_post = (post.published or _POST_PATH.search(name)) and not _INDEX_NAME.fullmatch(name)
+            if post.witness is Witness.UNMARKED_PAGE and not is_like_a_post:
                 del self.by_name[name]
         self._merge_repeats()
         sizes = Counter(post.site for post in self.by_name.values())
@@ -99,16 +107,24 @@ class Posts:
 
     def _merge_repeats(self) -> None:
         """Such as /latest, which shows a post without saying where it lives."""
-        firsts: dict[tuple[str, str, float], str] = {}
+        by_date: dict[tuple[str, str, float], str] = {}
+        by_title: dict[tuple[str, str], str] = {}
         ranked = sorted(
-            self.by_name.items(), key=lambda item: (-item[1].witness, item[1].first_seen, item[0])
+            (-post.witness, _may_repeat(name), post.first_seen, name) for name, post in self.by_name.items()
         )
-        for name, post in ranked:
-            if post.title and post.published:
-                first = firsts.setdefault((post.site, post.title, post.published), name)
-                if first != name and post.witness < Witness.FEED and post.links == self.by_name[first].links:
-                    self.same_as[name] = first
-                    del self.by_name[name]
+        for _, may_repeat, _, name in ranked:
+            post = self.by_name[name]
+            if not post.title:
+                continue
+            first = by_title.setdefault((post.site, post.title), name)
+            if post.published:
+                first = by_date.setdefault((post.site, post.title, post.published), name)
+            elif not may_repeat:
+                continue  # a title alone may be the weblog's name
+            original = self.by_name.get(first, post)
+            if original is not post and post.witness < Witness.FEED and post.links == original.links:
+                self.same_as[name] = first
+                del self.by_name[name]
 
     def _own_entry(self, page: WeblogPage, url: str, own_url: str, base: str, site: str) -> Entry | None:
         """The post whose page this is. An index has none."""
@@ -155,6 +171,10 @@ class Posts:
                 malformed.append(reference)
         post.malformed = _union(post.malformed, tuple(malformed))
         return tuple(map(sys.intern, dict.fromkeys(filter(self.addresses.may_be_on_a_site, names))))
+
+
+def _may_repeat(name: str) -> bool:
+    return bool(_INDEX_NAME.fullmatch(name) or _DAY_PAGE.fullmatch(name) or _VIEW_PARAMETER.search(name))
 
 
 def _merge(known: Post, new: Post) -> None:

@@ -8,6 +8,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -33,6 +34,12 @@ _DATE_METAS = (
     "dcterms.issued",
     "dc.date",
     "date",
+)
+_DATELINE_TAGS = ("p", "div", "span", "small", "em", "i", "b", "h2", "h3", "h4")
+_DATELINE = re.compile(
+    r"(?!.*(?:updated|modified|copyright|©))(?=.*\b\d{4}\b)(?=.*\b\d\d?(?:st|nd|rd|th)?\b)"
+    r"(?:(?:posted|published|written|date|by)\b.{0,70}|(?:\S+ ){0,3}\S+)",
+    re.IGNORECASE,
 )
 _JSON_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 
@@ -112,9 +119,8 @@ def _read_html(document: Document) -> WeblogPage:
     entries = [_read_entry(element) for element in find_entries(tree)]
     if not entries:
         whole = next(tree.iter("main"), tree)
-        headings = (part for part in own_parts(whole) if part.tag in _HEADINGS)
-        headlines = [link.get("href", "") for heading in headings for link in heading.iterfind("a")]
-        entries = [replace(_read_entry(whole), is_marked=False, headlines=headlines[:_MOST_LINKS])]
+        headlines = list(islice(_headlines(whole), _MOST_LINKS))
+        entries = [replace(_read_entry(whole), is_marked=False, headlines=headlines)]
     return WeblogPage(
         entries,
         base=next((base.get("href", "") for base in tree.iter("base") if base.get("href")), ""),
@@ -122,6 +128,24 @@ def _read_html(document: Document) -> WeblogPage:
         title=_short(metas.get("og:title") or tree.findtext("head/title") or ""),
         published=next(filter(None, map(_time, written)), None),
     )
+
+
+def _headlines(page: Element) -> Iterator[str]:
+    """The links that head what an index repeats. A minor heading after the text heads something else."""
+    has_text = False
+    for part in own_parts(page):
+        if part.tag in _HEADINGS and not (has_text and part.tag == "h3"):
+            yield from _title_links(part)
+        has_text |= part.tag == "p"
+
+
+def _title_links(heading: Element) -> Iterator[str]:
+    """Not a link that the title merely mentions, as in "More on <a>this</a>"."""
+    for link in islice(heading.iter("a"), 5):
+        text = visible_text(link)
+        is_mention = re.search(r"\w", heading.text or "") and re.search(r"\w", text)
+        if (href := link.get("href")) and not (is_mention and 2 * len(text) < len(visible_text(heading))):
+            yield href
 
 
 def _read_entry(element: Element) -> Entry:
@@ -149,8 +173,8 @@ def _permalinks(parts: list[Element], heading: Element | None) -> Iterator[str]:
         if (link.text or "").strip().lower() in ("permalink", "permanent link", "#"):
             yield link.get("href", "")
     if heading is not None:
-        around = (*heading.iter("a"), *heading.iterancestors("a"))
-        yield from (href for link in around if (href := link.get("href")))
+        yield from _title_links(heading)
+        yield from (href for link in heading.iterancestors("a") if (href := link.get("href")))
 
 
 def _written_dates(parts: list[Element]) -> Iterator[str]:
@@ -165,6 +189,8 @@ def _written_dates(parts: list[Element]) -> Iterator[str]:
     yield from (
         written(p) for p in parts if any(map(_DATE_NAMES.fullmatch, p.get("class", "").lower().split()))
     )
+    lines = (collapse(p.text or "") for p in parts if p.tag in _DATELINE_TAGS and len(p.text or "") < 200)
+    yield from filter(_DATELINE.fullmatch, lines)
 
 
 def _has_rel(link: Element, relation: str) -> bool:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.text import UNSEEN_TAGS, is_hidden
+from taintcrawl.documents.text import UNSEEN_TAGS, collapse, is_hidden
 
 _ENTRY_NAMES = ("h-entry", "hentry", "post", "entry", "blog-post", "blogpost", "blog-entry")
 _BODY_NAMES = (
@@ -23,17 +23,24 @@ _FURNITURE_ROLES = frozenset({"navigation", "complementary", "banner", "contenti
 # A post's own classes may name its tags and its layout: `tag-comments`, `has-sidebar`, `comments-open`.
 _FURNITURE_NAME = re.compile(
     r"(?!(?:has|no|with|tag|category|format|type)[-_])(?!author[-_](?!bio|box|info|link|url))"
-    r"(?!.*[-_](?:open|closed)$)(?:[\w-]*[-_])?"
-    r"(?:blog[-_]?roll|side[-_]?bar|comments?|comment(?:list|author)|trackbacks?|pingbacks?|webmentions?"
+    r"(?!.*[-_](?:open|closed)$|.*[-_]with[-_]|content-sidebar-wrap)(?:[\w-]*[-_])?"
+    r"(?:blog[-_]?roll|side[-_]?bar|comments?|comment(?:list|author|er)|trackbacks?|pingbacks?|webmentions?"
     r"|related|relatedposts|recent|nav|navigation|navbar|menu|pager|pagination|breadcrumbs?"
     r"|share|sharedaddy|respond|vcard|h-card|author|linkcat|xoxo|webring)(?:[-_][\w-]*|\d+)?"
 )
-_BLOGROLL_HEADING = re.compile(
-    r"blog\s?roll|(?:we)?blogs (?:i|we) \w+|(?:other|favou?rite) (?:we)?blogs|friends"
-    r"|(?:related|recent) posts|(?:\d+ )?(?:comments|responses|trackbacks|pingbacks)"
+_MARGIN_NAME = re.compile(r"(?:(?:site|page|blog|post|entry)[-_]?)?(?:header|footer)|masthead|colophon")
+_BLOGROLL = r"(?:my |our )?blog\s?roll|(?:we)?blogs (?:i|we) \w+|(?:other|favou?rite) (?:we)?blogs"
+_BLOGROLL_LABEL = re.compile(rf"\s*(?:{_BLOGROLL})\s*(?::|$)", re.IGNORECASE)
+_FURNITURE_HEADING = re.compile(
+    r"friends|(?:related|recent) posts|leave a (?:reply|comment)"
+    r"|(?:comments|responses|trackbacks|pingbacks)(?: ?\(\d+\))?"
+    r"|(?:\d+|one) (?:comment|response|trackback|pingback|repl(?:y|ie))s?(?: (?:to|on) [“\"].*)?"
 )
+# Within a post these may be its references.
+_OUTER_FURNITURE = ("links", "elsewhere", "widget")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_NO_ANSWER = frozenset({"author", "ugc", "me", "prev", "next", "tag", "bookmark", "home", "friend", "met"})
+_NO_ANSWER = frozenset({"author", "ugc", "me", "prev", "next", "tag", "home"})
+_ACQUAINTANCE = frozenset({"friend", "met"})
 _MOST_NESTING = 5
 
 
@@ -67,8 +74,8 @@ def body_links(entry: Element) -> tuple[list[str], list[str]]:
     """The links in its text, and those that stand alone in a list or a line."""
     bodies = [part for part in _walk(entry, stop_at=_is_body) if _is_body(part)]
     parts = [part for body in bodies or [entry] for part in _walk(body, stop_at=_is_margin)]
-    if bodies:  # microformats put what a post replies to beside its body
-        parts += (part for part in own_parts(entry) if has_name(part, "u-in-reply-to"))
+    # Microformats put what a post replies to beside its body.
+    parts += (part for part in own_parts(entry) if has_name(part, "u-in-reply-to"))
     in_text: dict[str, bool] = {}
     bare: dict[str, bool] = {}
     for part in parts:
@@ -77,8 +84,11 @@ def body_links(entry: Element) -> tuple[list[str], list[str]]:
         )
         relations = set(part.get("rel", "").lower().split())
         # `external nofollow` is how WordPress marks a commenter's address.
-        if reference and not (relations & _NO_ANSWER or relations >= {"external", "nofollow"}):
-            (bare if part.tag == "a" and _stands_alone(part) else in_text)[reference.strip()] = True
+        if not reference or relations & _NO_ANSWER or (relations >= {"external", "nofollow"} and not bodies):
+            continue
+        is_bare = part.tag == "a" and _stands_alone(part)
+        if not (is_bare and relations & _ACQUAINTANCE):
+            (bare if is_bare else in_text)[reference.strip()] = True
     return list(in_text), list(bare)
 
 
@@ -96,15 +106,37 @@ def _walk(root: Element, stop_at: Callable[[Element], bool]) -> Iterator[Element
 
 
 def _kept_children(parent: Element) -> Iterator[Element]:
-    under_blogroll_heading = False
+    barring = ""  # the tag of the heading over a blogroll or comments, until one of its rank ends them
+    is_first = True
     for child in parent.iterchildren("*"):
         if child.tag in _HEADINGS:
-            title = (child.text or "").strip(" :\n").lower()
-            under_blogroll_heading = child.tag != "h1" and bool(_BLOGROLL_HEADING.fullmatch(title))
-        elif under_blogroll_heading and _is_body(child):
-            under_blogroll_heading = False  # that was the post's title
-        if not (under_blogroll_heading or _is_furniture(child)):
+            if not barring or child.tag <= barring:
+                is_title = child.tag == "h1" or (is_first and _is_entry(parent))
+                barring = str(child.tag) if _heads_furniture(child, is_title=is_title) else ""
+            is_first = False
+        elif barring and (_is_body(child) or has_name(child, *_ENTRY_NAMES)):
+            barring = ""
+        if not (barring or _is_furniture(child) or _is_labelled_blogroll(child)):
             yield child
+
+
+def _heads_furniture(heading: Element, *, is_title: bool) -> bool:
+    text = collapse("".join(heading.itertext())[:300]).strip(" :").lower()
+    if _BLOGROLL_LABEL.fullmatch(text):
+        return True
+    is_outer = text in _OUTER_FURNITURE and not _is_in_entry(heading)
+    return not is_title and (is_outer or bool(_FURNITURE_HEADING.fullmatch(text)))
+
+
+def _is_labelled_blogroll(element: Element) -> bool:
+    if element.tag not in ("p", "div", "td") or not len(element):
+        return False
+    label = element[0].text if element[0].tag in ("b", "strong") else ""
+    return bool(_BLOGROLL_LABEL.match((element.text or "").strip() or label or ""))
+
+
+def _is_in_entry(element: Element) -> bool:
+    return any(map(_is_entry, element.iterancestors()))
 
 
 def _is_entry(element: Element) -> bool:
@@ -124,7 +156,13 @@ def _is_main_matter(element: Element) -> bool:
 
 
 def _is_margin(element: Element) -> bool:
-    return element.tag in ("header", "footer") or element.get("id") in ("header", "footer")
+    if element.tag in ("header", "footer"):
+        return True
+    names = f"{element.get('id', '')} {element.get('class', '')}".lower().split() if element.keys() else ()
+    return any(
+        _MARGIN_NAME.fullmatch(name) or (name in _OUTER_FURNITURE and not _is_in_entry(element))
+        for name in names
+    )
 
 
 def _is_furniture(element: Element) -> bool:
@@ -145,10 +183,12 @@ def _is_furniture(element: Element) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_furniture_name(names: str) -> bool:
-    return any(_FURNITURE_NAME.fullmatch(name) for name in names.lower().split() if len(name) < 60)
+    hyphenated = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", names)
+    return any(_FURNITURE_NAME.fullmatch(name) for name in hyphenated.lower().split() if len(name) < 60)
 
 
 def _stands_alone(link: Element) -> bool:
     parent, before = link.getparent(), link.getprevious()
     lead = before.tail if before is not None else parent.text if parent is not None else ""
-    return not re.search(r"\w", (lead or "") + (link.tail or ""))
+    heads_an_item = before is None and parent is not None and parent.tag in ("li", "dt")
+    return not re.search(r"\w", (lead or "") + ("" if heads_an_item else link.tail or ""))
