@@ -9,7 +9,16 @@ from taintcrawl.catalogue.iris import RDF, XHTML, local_part
 from taintcrawl.catalogue.outline import kind_of
 from taintcrawl.catalogue.schemas import Schema
 from taintcrawl.catalogue.scope import site_host
-from taintcrawl.catalogue.terms import EVERY_DOCUMENT, GAP, TELLING, field_of, in_field, plain_name, words_of
+from taintcrawl.catalogue.terms import (
+    EVERY_DOCUMENT,
+    GAP,
+    TELLING,
+    field_of,
+    given_name_first,
+    in_field,
+    plain_name,
+    words_of,
+)
 from taintcrawl.documents.model import Document, Kind
 from taintcrawl.documents.text import collapse, document_text
 from taintcrawl.store.documents import Description
@@ -52,6 +61,9 @@ def summarise(fields: Fields, own: Fields, text: str, triples: str) -> Descripti
     body = words_of(text)
     words = {field: [words_of(value) for value in values] for field, values in fields.items()}
     weights = _weights(words, body)
+    for name in fields.get("creator", ()):
+        if "," in name:
+            words["creator"].append(words_of(given_name_first(name)))
     for field in (*own, "year"):
         words[field] = [*map(words_of, facets[field]), *words.get(field, ())]
     return Description(

@@ -8,7 +8,14 @@ from dataclasses import dataclass
 import msgspec
 from sqlalchemy import Connection, select
 
-from taintcrawl.catalogue.terms import EVERY_DOCUMENT, TELLING, in_field, plain_name, words_of
+from taintcrawl.catalogue.terms import (
+    EVERY_DOCUMENT,
+    TELLING,
+    given_name_first,
+    in_field,
+    plain_name,
+    words_of,
+)
 from taintcrawl.errors import LimitError, TaintcrawlError
 from taintcrawl.store import search_index
 from taintcrawl.store.database import Database
@@ -22,7 +29,11 @@ LONGEST_QUERY = 1000
 MOST_RESULTS = 1_000_000
 _FACET_VALUES = 10
 _FACETS = ("site", "type", "creator", "subject", "publisher", "language", "year", "host")
-_PART = re.compile(r'(-?)(?:([^\W\d][\w.-]*):(?!//))?(?:"([^"]*)"?|(\S+))')
+_PART = re.compile(r'(-|NOT\s+)?(?:([^\W\d][\w.-]*):(?!//))?(?:"([^"]*)"?|(\S+))')
+_FIELDS = (*_FACETS, "title", "description", "date")
+# After any other word, a colon and a space are punctuation, as in a pasted title.
+_SPACED_FIELD = re.compile(rf"(?<![^\s-])({'|'.join(_FIELDS)}):(?:\s+|$)")
+_TYPES = {"rss": "feed", "atom": "feed", "htm": "html"}
 _COLUMNS = documents.c["id", "weights", "facets", "url", "title", "summary", "kind"]
 _LISTED = (site_urls.c.key == documents.c.key) & site_urls.c.listed
 _ROWS = select(*_COLUMNS, site_urls.c.site).join(site_urls, _LISTED)
@@ -44,6 +55,7 @@ class Found:
     facets: dict[str, dict[str, int]]
     counted: int  # how many matches the facets cover
     more: bool  # there are matches after these results
+    hint: str | None = None  # why nothing matches, where the query is the likely cause
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +64,7 @@ class _Query:
     others: list[Phrase]
     words: list[str]
     site: str | None
+    rare_fields: list[str]
 
 
 def _parse(text: str) -> _Query:
@@ -59,15 +72,28 @@ def _parse(text: str) -> _Query:
         raise LimitError(f"a search may be {LONGEST_QUERY:,} characters long")
     free: list[Phrase] = []
     others: list[Phrase] = []
-    wanted, site = [], None
-    for minus, name, quoted, bare in _PART.findall(re.sub("[“”„]", '"', text)):
+    wanted, rare_fields, site = [], [], None
+    text = _SPACED_FIELD.sub(r"\1:", re.sub("[“”„]", '"', text))
+    for minus, name, quoted, bare in _PART.findall(text):
+        if not name and bare == "AND":
+            continue
+        if not name and bare == "OR":
+            raise TaintcrawlError('a search has no OR: search for each in turn, or write "OR" for the word')
+        if not name and bare.endswith(":") and bare[:-1] in _FIELDS:
+            raise TaintcrawlError(f"give a value after {bare}")
         if name.lower() == "site":
             if minus or site:
                 raise TaintcrawlError("a search takes one site:NAME; to leave a site out, use -host:HOST")
             site = quoted or bare
         elif words := words_of(quoted or bare):
-            field = plain_name(re.sub(r"(?i)^(?:dc|dcterms|egms)\.", "", name))
+            field = plain_name(re.sub(r"(?i)^(?:(?:dc|dcterms|egms)\.)?(?:date\.)?", "", name))
             field = {"author": "creator", "lang": "language", "tag": "subject"}.get(field, field)
+            if field == "creator":
+                words = words_of(given_name_first(quoted or bare))
+            elif field == "type":
+                words = [_TYPES.get(word, word) for word in words]
+            elif field and field not in _FIELDS and not minus:
+                rare_fields.append(field)
             phrase = Phrase(
                 tuple(in_field(field, words) if field else words), bare.endswith("*"), bool(minus)
             )
@@ -75,7 +101,7 @@ def _parse(text: str) -> _Query:
             wanted += [] if minus else words
     if not wanted and site is None:
         raise TaintcrawlError("give something to search for, such as: census creator:smith")
-    return _Query(free, others, wanted, site)
+    return _Query(free, others, wanted, site, rare_fields)
 
 
 def search(database: Database, text: str, limit: int, offset: int = 0) -> Found:
@@ -88,7 +114,7 @@ def search(database: Database, text: str, limit: int, offset: int = 0) -> Found:
         if search_index.is_built(connection):
             return _search(connection, query, limit, offset)
         if connection.scalar(select(documents.c.id).limit(1)) is None:
-            return Found([], {}, 0, more=False)
+            return Found([], {}, 0, more=False, hint="The catalogue is empty until a site is crawled.")
     with database.write() as connection:
         search_index.ensure(connection)
     return search(database, text, limit, offset)
@@ -102,6 +128,8 @@ def _search(connection: Connection, query: _Query, limit: int, offset: int) -> F
         if len(tiers) <= wanted:
             for number in search_index.newest(connection, phrases, query.site, wanted + 1):
                 tiers.setdefault(number, tier)
+    if not tiers:
+        return Found([], {}, 0, more=False, hint=_hint(connection, query))
     ids = list(tiers)[:wanted]
     rows = list(rows_among(connection, _ROWS, documents.c.id, ids))  # one for each site that lists it
     by_id = {row[0]: row for row in rows}
@@ -116,6 +144,15 @@ def _search(connection: Connection, query: _Query, limit: int, offset: int) -> F
     results = [Result(row[3], row[4], row[5], row[6], query.site or row[7]) for row in shown]
     facets = _count_facets([row[2] for row in by_id.values()], [row[7] for row in rows])
     return Found(results, facets, len(ids), len(tiers) > offset + limit)
+
+
+def _hint(connection: Connection, query: _Query) -> str | None:
+    for field in query.rare_fields:
+        if not search_index.newest(
+            connection, [Phrase(tuple(in_field(field, [""])), is_prefix=True)], None, 1
+        ):
+            return f"No document has the field {field}; the usual ones are {', '.join(sorted(_FIELDS))}."
+    return None
 
 
 def _tiers(query: _Query) -> Iterator[list[Phrase]]:

@@ -10,7 +10,7 @@ GAP = "_"  # keeps a phrase from running from one value into the next
 TELLING = "_"  # the field of the words that say most about a document
 
 # Scripts without spaces are indexed by character, and found as phrases.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17d3\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _SYNONYMS = {
@@ -31,6 +31,12 @@ def words_of(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     return [word[:LONGEST_WORD] for word in _WORD.findall(text.casefold())]
+
+
+def given_name_first(name: str) -> str:
+    """Catalogues write "Smith, John" for John Smith."""
+    family, _, given = name.partition(",")
+    return name if "," in given else f"{given} {family}"
 
 
 def plain_name(name: str) -> str:

@@ -14,9 +14,11 @@ from taintcrawl.cli.session import load_config, open_or_empty
 @click.command("search")
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1), default=100, show_default=True, help="The most results.")
-@click.option("--facets", "only_facets", is_flag=True, help="Print the facets alone.")
+@click.option(
+    "--facets", "with_facets", is_flag=True, help="Add a row for each facet value, after the results."
+)
 @json_option
-def search_command(query: tuple[str, ...], limit: int, only_facets: bool, as_json: bool) -> None:
+def search_command(query: tuple[str, ...], limit: int, with_facets: bool, as_json: bool) -> None:
     """Search the catalogue, best match first.
 
     A query has words, "phrases", prefixes*, -exclusions and field:value, and all must hold.
@@ -29,21 +31,21 @@ def search_command(query: tuple[str, ...], limit: int, only_facets: bool, as_jso
     facets = [
         (name, value, count) for name, counts in found.facets.items() for value, count in counts.items()
     ]
-    if only_facets and as_json:
-        for name, value, count in facets:
-            print_json({"facet": name, "value": value, "count": count})
-    elif only_facets:
-        print_table(["Facet", "Value", "Count"], facets)
-    elif as_json:
+    if as_json:
         for result in found.results:
             print_json(result)
+        for name, value, count in facets if with_facets else ():
+            print_json({"facet": name, "value": value, "count": count})
     elif found.results:
         print_table(["URL", "Title"], [(result.url, result.title) for result in found.results])
         say(f"\nAmong {found.counted:,} of the matches:" if found.more else "")
-        for name, counts in found.facets.items():
-            say(f"{name}: " + ", ".join(f"{value} ({count})" for value, count in counts.items()))
+        if with_facets:
+            print_table(["Facet", "Value", "Count"], facets)
+        else:
+            for name, counts in found.facets.items():
+                say(f"{name}: " + ", ".join(f"{value} ({count})" for value, count in counts.items()))
     if not found.results:
-        note("Nothing matches.")
+        note(f"Nothing matches. {found.hint or ''}".strip())
     elif found.more:
         note(f"There are more than {limit:,} matches; raise --limit to see them.")
 

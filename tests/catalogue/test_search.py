@@ -20,8 +20,9 @@ def library(site):
     by_ada = (
         meta("DC.creator", "Ada Lovelace") + meta("DC.subject", "fish; trade") + meta("DC.date", "2019-05-01")
     )
-    site.serve("/title", page("Herring", head=by_ada, body="Landings in Tromsø café 東京都"))
-    site.serve("/often", page("Catch", head=meta("DC.creator", "Grace"), body="herring " * 9))
+    site.serve("/title", page("Herring", head=by_ada, body="Landings in Tromsø café 東京都 ภาษาไทยง่าย"))
+    by_grace = meta("DC.creator", "Hopper, Grace") + meta("DC.Date.Created", "1952")
+    site.serve("/often", page("Catch", head=by_grace, body="herring " * 9))
     site.serve("/once", page("Notes", head=meta("keywords", "fish"), body="Ada saw one herring, in landings"))
     return site
 
@@ -36,10 +37,21 @@ def test_search(library, any_store, tmp_path):
         '"landings in"': ["/title"],
         "herr* -fish": ["/often"],
         "cafe TROMSØ 京都": ["/title"],
-        "herring' OR (1=1 NEAR": [],
+        "herring' or (1=1 NEAR": [],
+        "herring AND landings NOT creator:ada": ["/once"],
+        "creator: ada": ["/title"],
+        'creator:"Lovelace, Ada"': ["/title"],
+        'creator:"grace hopper" DC.Date.Created:1952': ["/often"],
+        "ไทย": ["/title"],
     }
     assert {query: paths(library, "search", query) for query in expected} == expected
-    assert {"facet": "subject", "value": "fish", "count": 2} in cli_json("search", "herring", "--facets")
+    rows = cli_json("search", "herring", "--facets")
+    assert rows[:3] == cli_json("search", "herring")
+    assert {"facet": "subject", "value": "fish", "count": 2} in rows[3:]
+    assert "no OR" in cli("search", "herring OR cod", status=2).stderr
+    assert "a value after creator:" in cli("search", "herring creator:", status=2).stderr
+    assert "No document has the field cretor" in cli("search", "cretor:ada").stderr
+    assert cli("search", "created:1800").stderr == "Nothing matches.\n"
     assert "Ada Lovelace (1)" in cli("search", "herring").stdout
     cli("copy-store", tmp_path / "copy.db")
     assert paths(library, "--store", tmp_path / "copy.db", "search", "herring") == expected["HERRING"]
@@ -87,7 +99,7 @@ def creators():
 def test_sparql_follows_the_catalogue(library, any_store, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     add_and_crawl(library)
-    assert creators() == {"title": "Ada Lovelace", "often": "Grace"}
+    assert creators() == {"title": "Ada Lovelace", "often": "Hopper, Grace"}
     library.serve("/often", page("Catch", head=meta("DC.creator", "Mary")))
     crawl()
     assert creators() == {"title": "Ada Lovelace", "often": "Mary"}
