@@ -59,13 +59,14 @@ def test_pages_link_onward_and_the_api_gives_what_the_commands_do(web, tmp_path)
 
 def test_an_unfinished_analysis_gives_no_partial_answer(web, tmp_path, monkeypatch):
     load(tmp_path, capture(URL, "text"))
-    monkeypatch.setattr(waiting, "_PAGE_SECONDS", -1)
-    answer = web.get("/formats")
+    monkeypatch.setattr(waiting, "_BROWSER_SECONDS", -1)
+    answer = web.get("/formats", headers={"Accept": "text/html"})
     assert (answer.status_code, "1 to go" in answer.text, 'http-equiv="refresh"' in answer.text) == (
         429,
         True,
         True,
     )
+    assert web.get("/formats").status_code == 200  # a script would not reload, so it is kept waiting
 
 
 def test_the_inbox_sorts_by_size_of_change(web, store, site):
