@@ -26,7 +26,9 @@ Replacement = tuple[int, int, str]
 _VALUE = r"[^{}|]*+(?:\{\{[^{}]*+\}\}[^{}|]*+)*+"
 _NOTICE = re.compile(
     rf"{INERT_START}|(?P<ours>(?P<wrapped><noinclude>)?"
-    r"\{\{\s*+tainted\s*+\|\s*+ids\s*+=(?P<ids>[\d,\s]*+)(?:\|[^{}]*+)?\}\}\n?(?(wrapped)</noinclude>))",
+    # An editor who reorders the notice, or adds a remark to it, has not removed it.
+    rf"\{{\{{\s*+(?:template\s*+:\s*+)?tainted\s*+(?:\|(?!\s*+ids\s*+=){_VALUE})*+"
+    rf"\|\s*+ids\s*+=(?P<ids>[\d,\s]*+){_VALUE}(?:\|{_VALUE})*+\}}\}}\n?(?(wrapped)</noinclude>))",
     KEYWORD_FLAGS,
 )
 _ITEM = re.compile(

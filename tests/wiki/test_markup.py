@@ -56,3 +56,15 @@ def test_a_target_page_comes_back_as_it_was_written(option, first, second, detai
 )
 def test_bot_exclusion(text, barred):
     assert bars_bots(text, "My bot") == barred
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "{{Tainted|reason=changed|ids=3,4}}",
+        "{{Template:Tainted\n| ids = 3, 4 <!-- 5 -->\n| reason = changed\n}}",
+        "{{Tainted|ids=3,4|reason=changed. {{ping|Ann}}, is [[Oslo|this]] right?}}",
+    ],
+)
+def test_a_notice_that_an_editor_rewrote_is_not_taken_for_removed(notice):
+    assert (noticed_ids(notice + "Text"), as_authored(notice + "Text")) == ({3, 4}, "Text")
