@@ -43,6 +43,36 @@ def test_a_dead_endpoint_neither_loses_nor_doubles(site, new_site, monkeypatch, 
     assert b"s3cret" not in (tmp_path / "store.db").read_bytes()
 
 
+def test_the_outbox_keeps_a_digest_until_it_is_taken(site, any_store, monkeypatch):
+    answers, received = [500, 200], []
+
+    def hook(_):
+        received.append(answers.pop(0))
+        return Reply(status=received[-1])
+
+    site.routes["/hook"] = hook
+    monkeypatch.setenv("TAINTCRAWL_NOTIFY", f"json://127.0.0.1:{site.port}/hook")
+    any_store.put("Oslo", f"{{{{TAINT:{site.serve('/', '<p>Text</p>')}}}}}")
+    cli("check")
+    assert received == [500]
+    assert [(each["sent"], each["waiting"]) for each in cli_json("notify") + cli_json("notify")] == [
+        (1, 0),
+        (0, 0),
+    ]
+    assert received == [500, 200]
+
+
+def test_a_test_message_reports_each_endpoint_and_needs_no_store(site, monkeypatch, tmp_path):
+    assert "TAINTCRAWL_NOTIFY" in cli("notify", "--test", status=2).stderr
+    site.serve("/good")
+    hooks = (f"json://127.0.0.1:{site.port}/{path}" for path in ("good", "missing"))
+    monkeypatch.setenv("TAINTCRAWL_NOTIFY", " ".join([*hooks, "nonsense://x"]))
+    reports = cli_json("notify", "--test", status=1)
+    assert [(each["sent"], bool(each["problem"])) for each in reports] == [(1, False), (0, True), (0, True)]
+    assert sorted(site.take_requests()) == ["POST /good", "POST /missing"]
+    assert not (tmp_path / "store.db").exists()
+
+
 def test_one_sender_at_a_time_and_a_crash_only_delays(site, store, monkeypatch):
     answer = threading.Event()
     site.routes["/hook"] = lambda _: answer.wait(30) and Reply()
