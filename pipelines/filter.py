@@ -4,8 +4,7 @@ from taintcrawl.checking.extraction import filter_items
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
 from taintcrawl.checking.stand_ins import replaced_by_stand_in
-from taintcrawl.checking.state import Job
-from taintcrawl.checking.verdict import values_differ
+from taintcrawl.checking.state import Job, values_differ
 from taintcrawl.crawling.component import Component
 from taintcrawl.crawling.reader import fail_at
 from taintcrawl.items import CheckItem

@@ -40,6 +40,9 @@ class Observation(Struct, frozen=True, omit_defaults=True):
     failure: Failure | None = None
     gist: str | None = None  # of how the first changed hop differs from the baseline
 
+    def failure_at_end(self, cause: Cause, detail: str) -> Failure:
+        return Failure(cause, detail, self.hops[-1].url, len(self.hops) - 1)
+
 
 class State(Struct, frozen=True, omit_defaults=True):
     baseline: tuple[Hop, ...] = ()  # the last run that worked
@@ -76,3 +79,7 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     after: Observation = Observation()
     hop: int | None = None
     repair: Directive | None = None
+
+
+def values_differ(old: Extraction | None, new: Extraction | None) -> bool:
+    return new is not None and (old is None or (old.items, old.names) != (new.items, new.names))

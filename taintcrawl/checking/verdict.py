@@ -1,15 +1,14 @@
 """The outcome of a check: the old state and what was seen go in, the new state and any finding come out."""
 
 import hashlib
-import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from enum import Enum, auto
 
 from msgspec.structs import replace
 
 from taintcrawl.checking.model import Cause, Extraction, Outcome
-from taintcrawl.checking.state import Failure, Hop, Job, Observation, State
+from taintcrawl.checking.recency import comparable_date, date_of, older_release, older_values, passed_over
+from taintcrawl.checking.state import Failure, Hop, Job, Observation, State, values_differ
 from taintcrawl.directives.parameters import provided_parameters
 from taintcrawl.directives.render import Values
 from taintcrawl.documents.urls import stable_url
@@ -19,7 +18,6 @@ CHANGES_REMEMBERED = 8
 BROKEN_SELECTOR = (Cause.FOLLOW_FAILED, Cause.EXTRACT_FAILED)
 _LOOK_TWICE = (*BROKEN_SELECTOR, Cause.CHANGED, Cause.GUARD, Cause.GONE, Cause.MISSING_PARAMETER)
 REFUSED_STATUSES = ("HTTP 401", "HTTP 403")
-_YEAR = re.compile(r"(?<![\w:])(?:19|20)\d\d(?!\d)")
 
 
 class Novelty(Enum):
@@ -51,13 +49,13 @@ def judge(job: Job, seen: Observation, now: float) -> Verdict:
     state = job.state
     if seen.failure and seen.failure.cause is Cause.UNREACHABLE:
         return _passing_fault(state, seen.failure)
-    failure = seen.failure or _older_values(state, seen) or _older_release(state, seen)
+    failure = seen.failure or older_values(state, seen) or older_release(state, seen)
     if failure := failure or _lost_parameters(job, seen):
         return _setback(state, seen, failure)
 
     after = _adopt(state, seen, now)
     findings = []
-    if event := _passed_over(state.baseline, seen.hops):
+    if event := passed_over(state.baseline, seen.hops):
         findings.append(Finding(event))
     if not job.directive.extracting and not findings and (event := _change(state.baseline, seen)):
         findings.append(Finding(event))
@@ -80,8 +78,8 @@ def accept(job: Job, held: Observation, now: float) -> State:
 def _adopt(state: State, seen: Observation, now: float) -> State:
     """The state once this run is the baseline."""
     differ = values_differ(state.values, seen.values)
-    dated = _date_of(seen)
-    if not differ and dated is not None and (earlier := _comparable_date(state, seen)) is not None:
+    dated = date_of(seen)
+    if not differ and dated is not None and (earlier := comparable_date(state, seen)) is not None:
         dated = max(dated, earlier)
     after = State(
         baseline=seen.hops,
@@ -92,10 +90,6 @@ def _adopt(state: State, seen: Observation, now: float) -> State:
         changes=state.changes,
     )
     return _with_change(after, now) if differ and state.values else after
-
-
-def values_differ(old: Extraction | None, new: Extraction | None) -> bool:
-    return new is not None and (old is None or (old.items, old.names) != (new.items, new.names))
 
 
 def fingerprint(*parts: object) -> str:
@@ -139,10 +133,6 @@ def _compare(state: State, failure: Failure, subject: object) -> Finding:
     return Finding(failure, mark, Novelty.FURTHER if further else Novelty.NEW)
 
 
-def _at_end(seen: Observation, cause: Cause, detail: str) -> Failure:
-    return Failure(cause, detail, seen.hops[-1].url, len(seen.hops) - 1)
-
-
 def _change(baseline: tuple[Hop, ...], seen: Observation) -> Failure | None:
     hops = seen.hops
     if not baseline:
@@ -157,68 +147,6 @@ def _change(baseline: tuple[Hop, ...], seen: Observation) -> Failure | None:
     return None
 
 
-def _passed_over(baseline: tuple[Hop, ...], hops: tuple[Hop, ...]) -> Failure | None:
-    for index, (old, new) in enumerate(zip(baseline, hops, strict=False)):
-        if not (old.followed and new.followed and new.followed.later):
-            continue
-        if stable_url(old.followed.link.url) != stable_url(new.followed.link.url):
-            continue
-        known = {stable_url(link.url) for link in old.followed.later}
-        for link in new.followed.later:
-            if stable_url(link.url) not in known:
-                chosen = new.followed.link
-                detail = (
-                    f'the follow still takes "{chosen.label or chosen.url}", '
-                    f'but "{link.label}" ({link.url}) looks newer'
-                )
-                return Failure(Cause.GUARD, detail, new.url, index)
-    return None
-
-
-def _date_of(seen: Observation) -> float | None:
-    if seen.values is None:
-        return None
-    return seen.hops[-1].modified if seen.values.released is None else seen.values.released
-
-
-def _comparable_date(state: State, seen: Observation) -> float | None:
-    """A printed date compares across releases; Last-Modified only for one URL."""
-    if not (state.baseline and seen.values):
-        return None
-    if seen.values.released is not None or state.baseline[-1].url == seen.hops[-1].url:
-        return state.dated
-    return None
-
-
-def _older_values(state: State, seen: Observation) -> Failure | None:
-    if not values_differ(state.values, seen.values):
-        return None
-    current, new = _comparable_date(state, seen), _date_of(seen)
-    if current is None or new is None or new >= current:
-        return None
-    new_day, current_day = (f"{datetime.fromtimestamp(t, UTC):%Y-%m-%d %H:%M}" for t in (new, current))
-    return _at_end(seen, Cause.GUARD, f"the new values are dated {new_day}, the current ones {current_day}")
-
-
-def _older_release(state: State, seen: Observation) -> Failure | None:
-    """The links have changed order, and the follow has gone back from a release that is still listed."""
-    if not values_differ(state.values, seen.values):
-        return None
-    for index, (old, new) in enumerate(zip(state.baseline, seen.hops, strict=False)):
-        if not (old.followed and new.followed):
-            continue
-        left, taken = old.followed.link, new.followed.link
-        # Without a year, December would look later than the January that follows it.
-        is_dated = _YEAR.search(left.url if left.label == taken.label else left.label)
-        if is_dated and any(stable_url(link.url) == stable_url(left.url) for link in new.followed.later):
-            detail = (
-                f'the follow now takes "{taken.label or taken.url}", '
-                f'but "{left.label}" ({left.url}), which it took before, looks newer'
-            )
-            return Failure(Cause.GUARD, detail, new.url, index)
-    return None
-
-
 def _missing(job: Job, values: Extraction | None) -> set[str]:
     if not job.needs or values is None:
         return set()
@@ -227,7 +155,7 @@ def _missing(job: Job, values: Extraction | None) -> set[str]:
 
 def _no_item_for(names: set[str], seen: Observation) -> Failure:
     listed = ", ".join("{{{" + name + "}}}" for name in sorted(names))
-    return _at_end(seen, Cause.MISSING_PARAMETER, f"there is no item for {listed}, and no default")
+    return seen.failure_at_end(Cause.MISSING_PARAMETER, f"there is no item for {listed}, and no default")
 
 
 def _lost_parameters(job: Job, seen: Observation) -> Failure | None:
@@ -240,6 +168,6 @@ def _lost_parameters(job: Job, seen: Observation) -> Failure | None:
 
 def _unfilled(job: Job, seen: Observation) -> Failure | None:
     if job.lacks_template:
-        return _at_end(seen, Cause.BAD_DIRECTIVE, f"the page {job.directive.template} does not exist")
+        return seen.failure_at_end(Cause.BAD_DIRECTIVE, f"the page {job.directive.template} does not exist")
     missing = _missing(job, seen.values)
     return _no_item_for(missing, seen) if missing else None

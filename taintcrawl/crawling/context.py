@@ -14,7 +14,6 @@ from taintcrawl.crawling.fetcher import Fetcher
 from taintcrawl.crawling.ledger import Ledger
 from taintcrawl.crawling.operator import read_hosts_file
 from taintcrawl.crawling.sender import Sender
-from taintcrawl.errors import TaintcrawlError
 from taintcrawl.notify.delivery import Notifier
 from taintcrawl.records import CheckResult
 from taintcrawl.sandbox.pool import Sandbox
@@ -67,8 +66,6 @@ class CrawlContext:
         """End the crawl; whoever started it raises the fault."""
         if self.fault is None:
             self.fault = fault
-            is_bug = not isinstance(fault, TaintcrawlError | OSError | UnicodeEncodeError)
-            logger.error("%s", fault, exc_info=fault if is_bug else None)
             self._stopping = asyncio.create_task(self.crawler.stop_async())
 
     def release_scraper(self) -> None:

@@ -12,6 +12,7 @@ CELL = "\ud800"
 UNSEEN_TAGS = frozenset(
     {"script", "style", "template", "noscript", "title", "iframe", "noembed", "noframes", "datalist", "rp"}
 )
+_UNREAD = UNSEEN_TAGS | {"del", "s", "strike"}  # <del>100</del>120 must not read as 100120
 _BLOCKS = (
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption "
     "figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol p pre section summary "
@@ -89,7 +90,7 @@ class TextReader:
                 tail = element.tail or ""
                 if preformatted:
                     tail = tail.replace("\n", LINE)
-                if not isinstance(tag, str) or tag in UNSEEN_TAGS or not enter(element, tag, parts):
+                if not isinstance(tag, str) or tag in _UNREAD or not enter(element, tag, parts):
                     add(tail)
                     continue
                 border = borders.get(tag, "")

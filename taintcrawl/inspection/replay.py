@@ -12,8 +12,7 @@ from taintcrawl.checking.follow import follow_link
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
 from taintcrawl.checking.stand_ins import replaced_by_stand_in
-from taintcrawl.checking.state import Failure, Hop, Observation
-from taintcrawl.checking.verdict import values_differ
+from taintcrawl.checking.state import Failure, Hop, Observation, values_differ
 from taintcrawl.config import Config
 from taintcrawl.directives.model import Directive
 from taintcrawl.errors import NotFoundError

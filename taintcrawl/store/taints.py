@@ -8,8 +8,8 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, func, select
 
 from taintcrawl.checking.model import Cause
-from taintcrawl.checking.state import Evidence, State
-from taintcrawl.checking.verdict import accept, values_differ
+from taintcrawl.checking.state import Evidence, State, values_differ
+from taintcrawl.checking.verdict import accept
 from taintcrawl.errors import NotFoundError, TaintcrawlError
 from taintcrawl.store.jobs import load_jobs
 from taintcrawl.store.outbox import Entry, newest_ids, post

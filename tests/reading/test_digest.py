@@ -3,7 +3,7 @@ import pytest
 from taintcrawl.checking.digest import hop_content
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.directives.model import Directive
-from tests.reading.pages import URL, digest, page
+from tests.reading.pages import URL, digest, page, values
 
 XML = '<?xml version="1.0"?>'
 
@@ -129,3 +129,8 @@ def test_a_regenerated_feed_is_unchanged_until_an_entry_changes(feed):
 def test_read_only_fields_count_and_the_order_of_parameters_does_not():
     assert digest(page("<input readonly value=1>")) != digest(page("<input readonly value=2>"))
     assert digest(page('<a href="?a=1&b=2">x</a>')) == digest(page('<a href="?b=2&a=1">x</a>'))
+
+
+def test_struck_out_text_is_not_read():
+    assert values(page("<b><del>100</del><ins>120</ins></b>"), "//b") == ["120"]
+    assert digest(page("<p><s>5</s> 6")) != digest(page("<p>5 <s>6</s>"))

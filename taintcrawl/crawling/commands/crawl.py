@@ -1,6 +1,7 @@
 """`scrapy crawl`, with one clear message and a failing exit status when the crawl could not do its work."""
 
 import argparse
+import logging
 import sys
 
 from scrapy.commands import crawl
@@ -23,6 +24,8 @@ class Command(crawl.Command):
                 raise self._context.fault
         except TaintcrawlError as error:
             print(f"Error: {error}", file=sys.stderr)
+            if self.settings and self.settings["LOG_FILE"]:  # as under Scrapyd
+                logging.getLogger(__name__).error("%s", error)
             self.exitcode = 2
 
     def _create_crawler(self, spidercls: type[Spider] | str) -> Crawler:
