@@ -46,9 +46,9 @@ class Asker:
             return await self._read(asking, await self._fetch(asking))
         except CheckFailedError as error:
             if error.cause is Cause.GONE:
-                return Visited(url, None, purge=(Reason.MISSING, error.detail))
+                return Visited(url, self._way_to_fault(url, error), purge=(Reason.MISSING, error.detail))
             if error.detail == DISALLOWED:
-                return Visited(url, None, purge=(Reason.ROBOTS, error.detail))
+                return Visited(url, self._way_to_fault(url, error), purge=(Reason.ROBOTS, error.detail))
             if error.cause is Cause.EXTRACT_FAILED and not (asking.place.is_sitemap and asking.outline):
                 return Visited(url, None, purge=(Reason.UNPARSABLE, error.detail))
             self._start_failed |= url in self._scope.starts
@@ -59,6 +59,12 @@ class Asker:
                     raise CheckFailedError(error.cause, detail) from None
                 return Visited(url, None, purge=(Reason.MOVED, detail))
             raise
+
+    def _way_to_fault(self, url: str, error: CheckFailedError) -> Outline | None:
+        """Behind a redirect, the document is listed under the URL that failed, which must be purged too."""
+        if isinstance(error, FetchError) and self._scope.address(error.url) != url:
+            return Outline(kind="redirect", links=(stable_url(error.url),))
+        return None
 
     async def _fetch(self, asking: Asking) -> Fetched:
         place = asking.place

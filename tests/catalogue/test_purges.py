@@ -147,3 +147,19 @@ def test_a_killed_crawl_purges_nothing_and_is_resumed(site):
     crawl()
     assert site.take_requests() == ["GET /gate", "GET /deep"]
     assert purges(site) == {"/dropped": "unlinked"}
+
+
+@pytest.mark.parametrize("reason", ["missing", "robots"])
+def test_a_document_behind_a_redirect_is_purged_though_the_crawl_falls_short(site, reason):
+    site.serve("/", page("Home", "/folder", "/hub"))
+    site.redirect("/folder", "/folder/")
+    site.serve("/folder/", page("Folder"))
+    site.serve("/hub", page("Hub"))
+    add_and_crawl(site)
+    site.serve("/hub", status=503)
+    if reason == "robots":
+        site.serve("/robots.txt", "User-agent: *\nDisallow: /folder/", type="text/plain")
+    else:
+        site.serve("/folder/", status=404)
+    crawl()
+    assert purges(site) == {"/folder/": reason}
