@@ -56,6 +56,7 @@ class SiteSpider(Spider):
     async def _crawl_all(self) -> None:
         from taintcrawl.catalogue.extra import require_libraries
         from taintcrawl.catalogue.sites import settle_linked_sites
+        from taintcrawl.crawling.site_citations import fetch_citations
         from taintcrawl.store.sites import all_sites
 
         require_libraries()
@@ -72,6 +73,7 @@ class SiteSpider(Spider):
                 s.name for s in sites if s.name not in crawled and crawled.intersection(s.spec.linked_from)
             ]
             crawled.update(names)
+        await fetch_citations(self.context, crawled)
 
     async def _crawl(self, name: str, places: asyncio.Semaphore) -> None:
         from taintcrawl.catalogue.profiles import stored_vocabulary

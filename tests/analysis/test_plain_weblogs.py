@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.analysis.test_conversations import LINK, A, B, findings, html, threads
+from tests.analysis.test_conversations import LINK, A, B, entry, findings, html, threads
+from tests.support.commands import cli, cli_json
 
 HEAD = "<h1>Two</h1><time>2024-03-02</time>"
 ANSWER = f"<p>Ann is wrong in {LINK}, I think.</p>"
@@ -71,3 +72,18 @@ def test_standing_pages_and_lists_are_no_answer(pages):
 @pytest.mark.parametrize("index", ["/blog.html", "/page2.html", "/2024/", "/two?replytocom=5"])
 def test_the_post_is_the_node_and_not_the_page_that_repeats_it(post, index):
     assert threads({B + index: html(post), B + "/two": html(post)}) == [[A + "/one", B + "/two"]]
+
+
+def test_a_crawl_learns_where_an_old_permalink_leads(site, new_site):
+    other = new_site()
+    for name, each in (("a", site), ("b", other)):
+        each.serve("/", html("<a href=/post>Latest</a>"))
+        cli("site", "add", name, each.origin, "--exclude", "private")
+    cited = site.redirect("/old", "/post", 301), site.serve("/orphan", html("Unlinked")), site.url("/private")
+    posts = [site.serve("/post", html(entry("One", 1))), other.serve("/post", html(entry("Two", 2, *cited)))]
+    cli("site", "crawl")
+    assert [each["posts"] for each in cli_json("conversations")] == [posts]
+    assert len(cli_json("site", "documents")) == 4
+    assert "GET /private" not in site.take_requests()
+    cli("site", "crawl")
+    assert not {"GET /old", "GET /orphan"} & set(site.take_requests())
