@@ -6,6 +6,7 @@ Addresses stay as they were written, as one body may be served under many URLs.
 import calendar
 import io
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -190,7 +191,13 @@ def _written_dates(parts: list[Element]) -> Iterator[str]:
         written(p) for p in parts if any(map(_DATE_NAMES.fullmatch, p.get("class", "").lower().split()))
     )
     lines = (collapse(p.text or "") for p in parts if p.tag in _DATELINE_TAGS and len(p.text or "") < 200)
-    yield from filter(_DATELINE.fullmatch, lines)
+    yield from filter(_is_dateline, lines)
+
+
+def _is_dateline(line: str) -> bool:
+    """A year or a month alone reads as its first day, which "5 goals in 2019" does not state."""
+    moment = _time(line) if _DATELINE.fullmatch(line) else None
+    return moment is not None and bool(re.search(rf"(?<!\d)0?{time.gmtime(moment).tm_mday}(?!\d)", line))
 
 
 def _has_rel(link: Element, relation: str) -> bool:

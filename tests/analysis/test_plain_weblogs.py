@@ -60,6 +60,7 @@ def test_what_surrounds_a_post_is_no_answer(rest):
     "pages",
     [
         {"/blogroll": f"<article><h1>Blogroll</h1><ul><li>{LINK}</ul></article>"},
+        {"/about": f"<h1>About</h1><p>5 goals in 2019</p>{ANSWER}"},
         {"/about": f"<h1>About</h1><p>Updated 2 March 2024</p>{ANSWER}"},
         {f"/{n}": f"<h1>{n}</h1><time>2024-03-02</time><ul><li>{LINK} is good</ul>" for n in range(3)},
     ],
