@@ -61,7 +61,7 @@ class Store:
     def check(
         self, sources: Iterable[str] = (), *, due: bool = False, force: bool = False
     ) -> list[CheckResult]:
-        """Check every source, or those given by name or URL. Blocks; from async code, call it in a thread."""
+        """Check every source, or those given by name or URL. Blocks until all are done."""
         from taintcrawl.spiders.many import check_sources
 
         results: list[CheckResult] = []

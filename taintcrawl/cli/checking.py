@@ -1,6 +1,5 @@
 """check and run."""
 
-import signal
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -88,13 +87,10 @@ def run_command(as_json: bool) -> None:
         sys.stdout.flush()
 
     tune_process()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        database = open_or_create()
-        note(f"Watching the sources in {database.label}.")
-        keep_checking(database, load_config(), take)
-    except KeyboardInterrupt:
-        note("Stopped.")
+    database = open_or_create()
+    note(f"Watching the sources in {database.label}.")
+    keep_checking(database, load_config(), take)
+    note("Stopped.")
 
 
 def print_results(results: Sequence[CheckResult]) -> None:

@@ -6,6 +6,7 @@ import resource
 import signal
 import threading
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -30,6 +31,9 @@ def run_spider(
     **arguments: Any,
 ) -> None:
     """Crawl to the end. On SIGINT or SIGTERM, keep the finished work and then let the signal take effect."""
+    if _is_in_event_loop():  # as in a notebook
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(run_spider, spider, database, config, listeners, **arguments).result()
     settings = Settings()
     settings.setmodule("taintcrawl.settings", priority="project")
     settings.update(config.as_settings(), priority="cmdline")
@@ -51,6 +55,14 @@ def run_spider(
         raise context.fault
     if stop.number:
         signal.raise_signal(stop.number)
+    return None
+
+
+def _is_in_event_loop() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
 
 
 class _Stop:

@@ -1,9 +1,9 @@
-"""The long-running form: check what is due, for ever."""
+"""The long-running form: check what is due, until told to stop."""
 
 import gc
+import signal
 import time
 from collections.abc import Callable
-from typing import NoReturn
 
 from taintcrawl.config import Config
 from taintcrawl.records import CheckResult
@@ -18,14 +18,18 @@ ROUND_SECONDS = 300
 
 def keep_checking(
     database: Database, config: Config, on_results: Callable[[list[CheckResult]], None]
-) -> NoReturn:
-    while True:
+) -> None:
+    """Returns on SIGINT or SIGTERM."""
+    # Noted, not raised: Python drops an exception that lands in a finaliser, and the signal with it.
+    stops: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: stops.append(number))
+    while not stops:
         check_sources(database, config, due=True, on_results=on_results, round_seconds=ROUND_SECONDS)
         gc.collect()  # a finished crawl is one large cycle
-        time.sleep(
-            max(POLL_SECONDS, config.delay)
-        )  # the next round does not know when each host was last asked
-        while not _anything_due(database):
+        # The next round does not know when each host was last asked.
+        rested = time.monotonic() + max(POLL_SECONDS, config.delay)
+        while not stops and (time.monotonic() < rested or not _anything_due(database)):
             time.sleep(POLL_SECONDS)
 
 

@@ -42,3 +42,11 @@ def test_a_signal_while_an_item_is_in_the_pipelines_ends_the_crawl(site, store, 
     store.put("Page", "{{EXTRACT:%s|//b}}" % site.serve("/", "<b>1</b>"))
     with pytest.raises(KeyboardInterrupt):
         store.check()
+
+
+def test_a_check_works_inside_an_event_loop(site, store):
+    async def as_a_notebook_does():
+        return store.check()
+
+    store.put("Page", "{{EXTRACT:%s|//b}}" % site.serve("/", "<b>1</b>"))
+    assert asyncio.run(as_a_notebook_does())[0].outcome == "updated"
