@@ -10,7 +10,7 @@ MISSES_BEFORE_GIVING_UP = 3
 _SKEW = 300  # seconds that a server's clock may be ahead of ours
 
 
-class Known(Struct, frozen=True, omit_defaults=True):
+class Known(Struct, frozen=True, omit_defaults=True, gc=False):
     """The latest full answer from one URL. Stored as JSON under these field names."""
 
     snapshot: str

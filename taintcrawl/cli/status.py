@@ -1,5 +1,6 @@
 """status and sources."""
 
+import json
 import sys
 import time
 from json.encoder import encode_basestring_ascii as quoted
@@ -12,6 +13,7 @@ from taintcrawl.cli.session import open_or_empty
 from taintcrawl.records import optional_time
 from taintcrawl.store.pages import all_titles
 from taintcrawl.store.sources import is_failing, is_overdue, list_sources, pages_where, sources_where
+from taintcrawl.store.sql import batches
 from taintcrawl.store.taints import tainted_pages
 
 _SHOWN = 20
@@ -69,13 +71,18 @@ def sources_command(as_json: bool) -> None:
 def _print_every_page(connection: Connection) -> None:
     tainted = tainted_pages(connection, None)[1]
     failing, overdue = pages_where(connection, is_failing()), pages_where(connection, is_overdue(time.time()))
-    word = ("false", "true")
-    # Formatted by hand: json.dumps would take most of the command's time on a large store.
-    sys.stdout.writelines(
-        f'{{"title": {quoted(title)}, "tainted": {word[title in tainted]}, '
-        f'"failing": {word[title in failing]}, "overdue": {word[title in overdue]}}}\n'
-        for title in all_titles(connection)
-    )
+    # Formatted by hand: json.dumps for each page would take most of the command's time on a large store.
+    endings = {
+        title: json.dumps(
+            {"tainted": title in tainted, "failing": title in failing, "overdue": title in overdue}
+        )[1:]
+        for title in ("", *tainted, *failing, *overdue)
+    }
+    usual = endings[""]
+    for titles in batches(all_titles(connection)):
+        sys.stdout.write(
+            "".join([f'{{"title": {quoted(each)}, {endings.get(each, usual)}\n' for each in titles])
+        )
 
 
 def _print_summary(connection: Connection, limit: int | None) -> None:

@@ -16,7 +16,7 @@ from taintcrawl.store.results import Checked, overtaken, record_checks
 from taintcrawl.store.robots import save_robots
 
 FLUSH_SECONDS = 0.5
-_MOST_BYTES = 16_000_000
+_MOST_BYTES = 8_000_000
 
 
 class Ledger:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from sqlalchemy import Connection, select
 
@@ -47,9 +48,8 @@ def revisions_of(connection: Connection, title: str) -> list[Revision]:
 
 
 def all_titles(connection: Connection) -> Iterator[str]:
-    return iter(
-        connection.scalars(select(pages.c.title).order_by(pages.c.title).execution_options(yield_per=5000))
-    )
+    query = select(pages.c.title).order_by(pages.c.title).execution_options(yield_per=5000)
+    return chain.from_iterable(connection.scalars(query).partitions())
 
 
 def add_revisions(connection: Connection, texts: Mapping[str, str], author: str, now: float) -> list[str]:
