@@ -42,9 +42,7 @@ def decode_content(body: bytes, named: str, limit: int) -> bytes:
         try:
             body = _DECODERS[coding](body, limit)
         except (zlib.error, zstd.ZstdError, brotli.error, EOFError):
-            raise CheckFailedError(
-                Cause.UNREACHABLE, f"the {coding} body is cut off or damaged"
-            ) from None
+            raise CheckFailedError(Cause.UNREACHABLE, f"the {coding} body is cut off or damaged") from None
     return body
 
 
