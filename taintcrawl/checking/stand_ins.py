@@ -2,10 +2,9 @@
 
 import re
 
-from taintcrawl.documents.content import html_content
+from taintcrawl.documents.content import html_wording
 from taintcrawl.documents.model import Document, Kind
 
-_LINK_TARGET = re.compile(r" <[a-z]+:[^<>\n]*>")
 _FIGURES = re.compile(r"\d[\d.,]*")
 # Too common to judge a page by, but telling when they arrive as its content leaves.
 _TELLING = re.compile(
@@ -57,5 +56,4 @@ def _breaks_off(good: Document, new: Document) -> bool:
 
 def _wording(document: Document) -> list[str]:
     """The lines without their figures, which every release changes."""
-    content = _LINK_TARGET.sub("", html_content(document, document.tree))
-    return _FIGURES.sub("#", content).lower().replace("’", "'").splitlines()
+    return _FIGURES.sub("#", html_wording(document)).lower().replace("’", "'").splitlines()

@@ -17,6 +17,7 @@ from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.config import Config
 from taintcrawl.crawling.answers import describe_status, redirect_target, require_document, too_many_redirects
 from taintcrawl.crawling.handler import too_large
+from taintcrawl.crawling.headers import header_values
 from taintcrawl.crawling.sender import Sender, host_of, new_request, origin_of
 from taintcrawl.crawling.visit import Visit
 from taintcrawl.documents.urls import resolve_url
@@ -176,8 +177,7 @@ class _Tab:
                 headers["Cookie"] = cookies
             request = new_request(url, headers, subresource=not is_main, on_behalf_of=self._site)
             response = await self._sender.send(request.replace(method=method, body=body))
-            set_cookies = response.headers.getlist(b"Set-Cookie")
-            self._visit.keep_cookies(url, tuple(value.decode(errors="replace") for value in set_cookies))
+            self._visit.keep_cookies(url, header_values(response, b"Set-Cookie"))
             if (target := redirect_target(response)) is None:
                 if is_main:
                     require_document(response)

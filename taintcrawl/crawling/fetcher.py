@@ -15,7 +15,7 @@ from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.checking.validators import Known, with_head_record
 from taintcrawl.config import Config
 from taintcrawl.crawling.answers import redirect_target, require_document, too_many_redirects
-from taintcrawl.crawling.headers import header, header_time
+from taintcrawl.crawling.headers import header, header_time, header_values
 from taintcrawl.crawling.ledger import Ledger
 from taintcrawl.crawling.sender import RetryLaterError, Sender, new_request
 from taintcrawl.crawling.visit import Depth, Visit
@@ -134,9 +134,7 @@ class Fetcher:
             headers["Cookie"] = cookies
         request = new_request(url, headers, known=known if depth is Depth.CHEAPEST else None)
         response = await self._sender.send(request)
-        set_cookies = tuple(
-            value.decode(errors="replace") for value in response.headers.getlist(b"Set-Cookie")
-        )
+        set_cookies = header_values(response, b"Set-Cookie")
         if known and "unchanged" in response.flags:
             if (robots_tag := _robots_tag(response)) and robots_tag != known.robots_tag:
                 known = replace(known, robots_tag=robots_tag)  # no validator covers a header
@@ -198,4 +196,4 @@ def _describe(response: Response, known: Known | None) -> Known:
 
 
 def _robots_tag(response: Response) -> str:
-    return "\n".join(value.decode(errors="replace") for value in response.headers.getlist(b"X-Robots-Tag"))
+    return "\n".join(header_values(response, b"X-Robots-Tag"))

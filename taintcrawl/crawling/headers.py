@@ -13,6 +13,11 @@ def header(response: Response, name: bytes) -> str | None:
     return value.decode(errors="replace").replace("\0", "") if value else None
 
 
+def header_values(response: Response, name: bytes) -> tuple[str, ...]:
+    """Of a header that may come more than once."""
+    return tuple(value.decode(errors="replace") for value in response.headers.getlist(name))
+
+
 def header_time(response: Response, name: bytes) -> float | None:
     value = header(response, name)
     return _http_time(value) if value else None

@@ -15,6 +15,7 @@ from taintcrawl.documents.urls import resolve_url, stable_url
 
 _TARGET = "\ud801"  # like CELL, a character that no tree holds
 _ATOM = "{http://www.w3.org/2005/Atom}"
+_LINK_TARGET = re.compile(r" <[a-z]+:[^<>\n]*>")
 _CELL_BORDER = re.compile(f" ?{CELL} ?")
 # A widespread e-mail obfuscation: hexadecimal bytes, each XORed with the first, which is new on every fetch.
 _PROTECTED_EMAIL = re.compile(r"/email-protection#((?:[0-9a-f]{2}){2,})$")
@@ -95,6 +96,11 @@ def html_content(document: Document, root: Element, omitted: Collection[Element]
         if line.strip():
             lines.append(line.strip(" "))
     return "\n".join(lines)
+
+
+def html_wording(document: Document) -> str:
+    """A whole page's content without its links' targets."""
+    return _LINK_TARGET.sub("", html_content(document, document.tree))
 
 
 def _build_stamps(root: Element) -> list[Element]:

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from taintcrawl.documents.content import html_content
+from taintcrawl.documents.content import html_wording
 from taintcrawl.documents.model import Document, Kind
 from taintcrawl.documents.text import document_text, visible_text
 
@@ -101,7 +101,7 @@ def recognise_wall(document: Document) -> str | None:
         return None
     if sum(bool(_FIGURE.search(cell.text or "")) for cell in islice(tree.iter("td"), 200)) > 1:
         return None
-    text = _plain(re.sub(r" <[a-z]+:[^<>\n]*>", "", html_content(document, tree)))
+    text = _plain(html_wording(document))
     if headed and len(text) <= _HEADED_PAGE_CHARACTERS:
         return _wall_name(headed)
     if len(text) > _SHORT_PAGE_CHARACTERS:
