@@ -131,31 +131,6 @@ def test_a_setting_that_cannot_apply_gets_a_warning(project, store, chain, caplo
     ]
 
 
-def test_the_paths_of_the_first_release_still_load(project, store, chain):
-    middlewares = (
-        "hosts.Hosts",
-        "addresses.Address",
-        "robots.Robots",
-        "conditional.Conditional",
-        "codings.Codings",
-    )
-    pipelines = ("digest.Digest", "extract.Extract", "filter.Filter", "evidence.Evidence", "store.Store")
-    pipelines += ("catalogue.Metadata", "subscriptions.Subscriptions", "catalogue.Catalogue")
-    project.configure(
-        ADDONS={},
-        SPIDER_MODULES=["taintcrawl.spiders"],
-        SPIDER_LOADER_CLASS="taintcrawl.spiders.loader.StoreSpiderLoader",
-        COMMANDS_MODULE="taintcrawl.crawling.commands",
-        DOWNLOAD_HANDLERS={"http": "taintcrawl.crawling.handler.GuardedHandler"},
-        DOWNLOADER_MIDDLEWARES={
-            f"taintcrawl.middlewares.{name}Middleware": n for n, name in enumerate(middlewares)
-        },
-        ITEM_PIPELINES={f"taintcrawl.pipelines.{name}Pipeline": 100 + n for n, name in enumerate(pipelines)},
-    )
-    assert "WARNING" not in project.scrapy("crawl", "all").stderr
-    assert values(store) == ["5"]
-
-
 def test_a_cached_answer_is_no_check(project, site, store, chain):
     project.configure(HTTPCACHE_ENABLED=True)
     assert check(store) == "updated"

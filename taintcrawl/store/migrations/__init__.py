@@ -11,7 +11,7 @@ from sqlalchemy import Connection, inspect, select
 from taintcrawl.errors import StoreError
 from taintcrawl.store.schema import store_format
 
-STEPS = ["taintcrawl.store.migrations.format_1", "taintcrawl.store.migrations.format_2"]
+STEPS = [f"taintcrawl.store.migrations.format_{number}" for number in (1, 2, 3)]
 
 
 def current_format() -> int:

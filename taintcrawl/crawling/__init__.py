@@ -1,1 +1,0 @@
-"""Earlier paths, kept for settings that name them."""

@@ -1,5 +1,0 @@
-"""An earlier path, kept for settings that name it."""
-
-from taintcrawl.aliases import moved
-
-__getattr__ = moved(GuardedHandler="downloader.handler:GuardedHandler")
