@@ -15,12 +15,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from taintcrawl.archive.weblog_parts import body_links, find_entries, has_name, own_parts
-from taintcrawl.documents.dates import parse_date
 from taintcrawl.documents.markup import local_name, parse_html
 from taintcrawl.documents.model import Document, Element, Kind, UnreadableDocumentError
 from taintcrawl.documents.parse import parse_document
 from taintcrawl.documents.text import collapse, visible_text
 from taintcrawl.errors import LimitError
+from taintcrawl.quantities.dates import parse_date
 from taintcrawl.store.sql import storable
 
 _HEADINGS = ("h1", "h2", "h3")

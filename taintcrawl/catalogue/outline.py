@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from taintcrawl.catalogue.store.sites import Outline
-from taintcrawl.documents.calendar_words import MONTHS, WEEKDAYS, fold
 from taintcrawl.documents.error_pages import recognise_error_page
 from taintcrawl.documents.links import document_links, resolve_link
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Document, Element, Kind, UnreadableDocumentError
 from taintcrawl.documents.text import document_text
+from taintcrawl.quantities.words import MONTHS, WEEKDAYS, fold
 
 DOCUMENT_KINDS = ("html", "xml", "feed", "pdf")
 _ROBOT = "taintcrawl"

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from html import unescape
 from urllib.parse import unquote_plus
 
-from taintcrawl.documents.calendar_words import CAPITALISED_NAMES
-from taintcrawl.documents.dates import parse_date
+from taintcrawl.quantities.dates import parse_date
+from taintcrawl.quantities.words import CAPITALISED_NAMES
 
 _NAME = rf"(?i:{'|'.join(sorted(CAPITALISED_NAMES, key=len, reverse=True))})\.?"
 _WEEKDAY = (

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from taintcrawl.checking.diffs import aligned_words
 from taintcrawl.directives.model import Directive
-from taintcrawl.documents.numbers import read_number
+from taintcrawl.quantities.numbers import read_number
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.phrases import NUMBER
 from taintcrawl.selectors.syntax import compile_regex

@@ -6,12 +6,12 @@ from dataclasses import replace
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
 from taintcrawl.checking.surroundings import surroundings_of
 from taintcrawl.directives.model import Directive
-from taintcrawl.documents.dates import parse_date
 from taintcrawl.documents.error_pages import recognise_error_page
 from taintcrawl.documents.formats.zip import pick_member
 from taintcrawl.documents.markup import tree_text
 from taintcrawl.documents.model import Document, UnreadableDocumentError
 from taintcrawl.documents.text import collapse
+from taintcrawl.quantities.dates import parse_date
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.explain import error_page_note, explain_miss, quote
 from taintcrawl.selectors.items import Item

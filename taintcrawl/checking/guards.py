@@ -9,10 +9,10 @@ from taintcrawl.checking.model import Extraction
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.options import REGEX_PREFIX
 from taintcrawl.directives.wikitext import quote
-from taintcrawl.documents.dates import AmbiguousDateError, parse_date
-from taintcrawl.documents.numbers import read_number
-from taintcrawl.documents.periods import moved_on
 from taintcrawl.identity.shapes import lost_shape
+from taintcrawl.quantities.dates import AmbiguousDateError, parse_date
+from taintcrawl.quantities.numbers import read_number
+from taintcrawl.quantities.succession import moved_on
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.syntax import compile_regex
 

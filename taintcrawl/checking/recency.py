@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import Failure, Hop, Observation, State, values_differ
-from taintcrawl.documents.period_labels import differ_in_length
 from taintcrawl.documents.urls import stable_url
+from taintcrawl.quantities.periods import differ_in_length
 
 _YEAR = re.compile(r"(?<![\w:])(?:19|20)\d\d(?!\d)")
 

@@ -14,7 +14,6 @@ from taintcrawl.checking.suggestions import directives_for, reads_figure
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.error_pages import recognise_error_page
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.tables.cell_text import unmarked
 from taintcrawl.documents.tables.labels import LabelIndex
 from taintcrawl.documents.tables.lookup import LATEST
 from taintcrawl.documents.tables.messages import NoSuchCellError
@@ -22,6 +21,7 @@ from taintcrawl.identity.counterpart import Search
 from taintcrawl.identity.figure import Figure
 from taintcrawl.identity.labels import likeness
 from taintcrawl.identity.places import Places
+from taintcrawl.quantities.marks import unmarked
 from taintcrawl.selectors.anchors import named_selectors, path_between
 from taintcrawl.selectors.select import select_items
 from taintcrawl.selectors.suggest import elements_showing, read

@@ -10,7 +10,6 @@ from taintcrawl.checking.extraction import extract
 from taintcrawl.checking.identity import other_figure, reads
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.directives.model import Directive
-from taintcrawl.documents.calendar_words import fold
 from taintcrawl.documents.formats.zip import readable_members
 from taintcrawl.documents.model import Document, Element
 from taintcrawl.documents.tables.cell import Cell, cells_showing
@@ -21,6 +20,7 @@ from taintcrawl.identity.figure import Figure
 from taintcrawl.identity.labels import stems_of
 from taintcrawl.identity.places import Places
 from taintcrawl.identity.resemblance import is_same_spot
+from taintcrawl.quantities.words import fold
 from taintcrawl.selectors.phrases import phrase_regexes
 from taintcrawl.selectors.suggest import (
     Anchor,

@@ -7,9 +7,9 @@ from typing import Any
 
 from taintcrawl.directives.titles import namespace_of, normalize_title
 from taintcrawl.directives.wikitext import quote
-from taintcrawl.documents.numbers import read_number
 from taintcrawl.documents.urls import resolve_url
 from taintcrawl.errors import TaintcrawlError
+from taintcrawl.quantities.numbers import read_number
 from taintcrawl.selectors.syntax import compile_regex, parse_selector
 from taintcrawl.steps import KINDS
 

@@ -7,15 +7,15 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from taintcrawl.documents import calendar_words as words
 from taintcrawl.documents.links import PageLink, document_links
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Document, Element
-from taintcrawl.documents.period_labels import Period, PeriodLabel, named_parts, read_period
-from taintcrawl.documents.periods import is_later, moved_on
 from taintcrawl.documents.text import collapse
 from taintcrawl.documents.urls import stable_url
 from taintcrawl.errors import TaintcrawlError
+from taintcrawl.quantities import words
+from taintcrawl.quantities.periods import Period, PeriodLabel, named_parts, read_period
+from taintcrawl.quantities.succession import is_later, moved_on
 
 _FILE_SIZE = re.compile(r"\d[\d.,]* ?(?:[kmg]i?[bo]|bytes|pages)\b", re.IGNORECASE)
 _ASIDE = re.compile(r"[(\[（][^][()（）]*[)\]）]")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.period_labels import PeriodLabel
 from taintcrawl.documents.tables.cell import Cell
+from taintcrawl.quantities.periods import PeriodLabel
 
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-field", "data-key", "data-testid")
 

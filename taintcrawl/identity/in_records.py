@@ -6,9 +6,9 @@ from itertools import islice
 
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.period_labels import read_period
 from taintcrawl.identity.figure import Figure, Setting
 from taintcrawl.identity.labels import units_beside
+from taintcrawl.quantities.periods import read_period
 
 _MOST_KEYS = 4
 _MOST_FIELDS = 3000

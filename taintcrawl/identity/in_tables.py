@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from taintcrawl.documents.calendar_words import fold
-from taintcrawl.documents.period_labels import read_period
 from taintcrawl.documents.tables.cell import Cell
 from taintcrawl.documents.tables.cell_text import is_figure, is_missing, is_period
 from taintcrawl.documents.tables.columns import Role
@@ -18,6 +16,8 @@ from taintcrawl.identity.labels import (
     units_in,
     without_status,
 )
+from taintcrawl.quantities.periods import read_period
+from taintcrawl.quantities.words import fold
 
 _MOST_ALIKE = 3  # different wordings, on each axis
 _MOST_CELLS = 3000

@@ -4,11 +4,11 @@ import re
 from itertools import islice
 
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.period_labels import read_part, read_period
 from taintcrawl.identity.figure import Figure, name_of
 from taintcrawl.identity.labels import form_of, has_content, names_period, units_beside, units_in
 from taintcrawl.identity.page_text import PageText
 from taintcrawl.identity.shapes import DATE, Shape, shape_of, spans_of
+from taintcrawl.quantities.periods import read_part, read_period
 
 _REACH = 300  # characters on each side
 _MOST_WORDS = 14

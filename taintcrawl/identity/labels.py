@@ -6,11 +6,11 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from taintcrawl.documents import calendar_words as words
-from taintcrawl.documents.inflection import COMMON_WORD, without_ending
-from taintcrawl.documents.period_labels import read_part, read_period
-from taintcrawl.documents.tables.cell_text import bare, unmarked
 from taintcrawl.identity.shapes import DATE, TIME
+from taintcrawl.quantities import words
+from taintcrawl.quantities.inflection import COMMON_WORD, without_ending
+from taintcrawl.quantities.marks import bare, unmarked
+from taintcrawl.quantities.periods import read_part, read_period
 
 _LONGEST_LABEL = 400
 LONGEST_TITLE = 6  # words

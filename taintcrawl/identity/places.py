@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from taintcrawl.documents.calendar_words import fold
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Document, Element, UnreadableDocumentError
 from taintcrawl.documents.tables.cell import Cell, cells_showing
@@ -21,6 +20,7 @@ from taintcrawl.identity.in_text import figure_in_text, own_label
 from taintcrawl.identity.labels import Fit, fit, stems_of
 from taintcrawl.identity.page_text import PageText
 from taintcrawl.identity.shapes import DATE, Shape, shape_of, spans_of
+from taintcrawl.quantities.words import fold
 from taintcrawl.selectors.items import Item
 from taintcrawl.selectors.phrases import occurrences
 from taintcrawl.selectors.tbody import originals

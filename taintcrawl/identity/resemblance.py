@@ -5,9 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import sqrt
 
-from taintcrawl.documents.period_labels import Period
-from taintcrawl.documents.periods import moved_on
-from taintcrawl.documents.tables.cell_text import bare, label_key
 from taintcrawl.identity.figure import Figure, Setting
 from taintcrawl.identity.labels import (
     SCALES,
@@ -19,6 +16,9 @@ from taintcrawl.identity.labels import (
     units_beside,
 )
 from taintcrawl.identity.shapes import Shape, shape_of
+from taintcrawl.quantities.marks import bare, label_key
+from taintcrawl.quantities.periods import Period
+from taintcrawl.quantities.succession import moved_on
 
 TIE = 0.002
 SMALL_STEP = 0.5  # of a value, which supports labels that nearly fit

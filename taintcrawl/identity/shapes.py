@@ -6,8 +6,8 @@ from enum import Enum, auto
 from functools import lru_cache
 from math import log10
 
-from taintcrawl.documents import calendar_words as words
-from taintcrawl.documents.numbers import read_number
+from taintcrawl.quantities import words
+from taintcrawl.quantities.numbers import read_number
 from taintcrawl.selectors.phrases import NUMBER
 
 _YEAR = r"(?:19|20)\d\d"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
-from taintcrawl.documents.calendar_words import CAPITALISED_NAMES, MONTHS, WEEKDAYS, fold
-from taintcrawl.documents.inflection import COMMON_WORD, without_ending
+from taintcrawl.quantities.inflection import COMMON_WORD, without_ending
+from taintcrawl.quantities.words import CAPITALISED_NAMES, MONTHS, WEEKDAYS, fold
 
 # With its separators, so that a figure that gains a thousands group or a sign is still read whole.
 NUMBER = r"[-−+]?\d+(?:[.,'’]\d+| \d{3}\b)*"

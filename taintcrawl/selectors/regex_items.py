@@ -10,7 +10,6 @@ import regex
 
 from taintcrawl.documents.markup import parse_html
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.numbers import read_number
 from taintcrawl.documents.text import (
     CELL,
     collapse,
@@ -18,6 +17,7 @@ from taintcrawl.documents.text import (
     text_with_cells,
     visible_text,
 )
+from taintcrawl.quantities.numbers import read_number
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.items import Item, Selection
 

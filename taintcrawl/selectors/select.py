@@ -11,7 +11,6 @@ from lxml import etree
 
 from taintcrawl.documents.jsondata import json_text
 from taintcrawl.documents.model import Document, Element
-from taintcrawl.documents.numbers import read_number
 from taintcrawl.documents.text import (
     collapse,
     element_text,
@@ -19,6 +18,7 @@ from taintcrawl.documents.text import (
     joins_numbers,
     markup_text,
 )
+from taintcrawl.quantities.numbers import read_number
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.items import Item, Selection
 from taintcrawl.selectors.regex_items import regex_items

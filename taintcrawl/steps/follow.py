@@ -8,10 +8,10 @@ from lxml import etree
 from taintcrawl.documents.links import PageLink, document_links, element_link, resolve_link, urls_in_text
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.periods import is_later
 from taintcrawl.documents.releases import UndecidedError, newer_siblings, newest_link
 from taintcrawl.documents.urls import stable_url
 from taintcrawl.failures import Cause, CheckFailedError
+from taintcrawl.quantities.succession import is_later
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.explain import error_page_note, explain_miss, nearest, quote
 from taintcrawl.selectors.select import Node, holder, json_values, node_text, select_json, select_nodes

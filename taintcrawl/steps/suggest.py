@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from taintcrawl.documents import calendar_words as words
 from taintcrawl.documents.links import PageLink, document_links
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.releases import Release, family, is_dated, newer_siblings, wording
 from taintcrawl.failures import CheckFailedError
+from taintcrawl.quantities import words
 from taintcrawl.selectors.anchors import named_selectors
 from taintcrawl.selectors.phrases import escape, generalise
 from taintcrawl.selectors.suggest import as_regex, element_candidates

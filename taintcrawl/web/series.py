@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice, pairwise
 
-from taintcrawl.documents.numbers import read_number
+from taintcrawl.quantities.numbers import read_number
 from taintcrawl.records import iso_time
 from taintcrawl.store.readings import Reading
 from taintcrawl.ui.web.charts import Point

@@ -12,10 +12,10 @@ from taintcrawl.checking.figures.model import Figure
 from taintcrawl.checking.figures.numbers import readings_of, unit_in_value
 from taintcrawl.checking.figures.showing import single_figure
 from taintcrawl.checking.state import StoredDirective
-from taintcrawl.documents.dates import parse_date
-from taintcrawl.documents.numbers import read_number
-from taintcrawl.documents.period_labels import Period
 from taintcrawl.errors import NotFoundError, TaintcrawlError
+from taintcrawl.quantities.dates import parse_date
+from taintcrawl.quantities.numbers import read_number
+from taintcrawl.quantities.periods import Period
 from taintcrawl.store.figure_views import load_named
 from taintcrawl.store.readings import Reading, current_readings
 from taintcrawl.store.schema import directives

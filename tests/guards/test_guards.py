@@ -8,7 +8,7 @@ from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.identity import other_figure
 from taintcrawl.checking.model import Extraction
 from taintcrawl.directives.scan import parse_directive
-from taintcrawl.documents.numbers import read_number
+from taintcrawl.quantities.numbers import read_number
 from tests.reading.pages import page, table
 
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from taintcrawl.documents.dates import parse_date
-from taintcrawl.documents.periods import is_later, moved_on
+from taintcrawl.quantities.dates import parse_date
+from taintcrawl.quantities.succession import is_later, moved_on
 
 PERIODS = [
     ("Figures 2025", "Figures 2026"),

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from taintcrawl.documents import cldr
-from taintcrawl.documents.dates import parse_date
-from taintcrawl.documents.period_labels import read_period
+from taintcrawl.quantities.dates import parse_date
+from taintcrawl.quantities.periods import read_period
 from tests.tables.reading import read
 
 

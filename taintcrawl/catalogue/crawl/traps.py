@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from taintcrawl.catalogue.scope import split_url
 from taintcrawl.catalogue.store.sites import Outline
-from taintcrawl.documents.calendar_words import MONTHS
+from taintcrawl.quantities.words import MONTHS
 
 LONGEST_URL = 2000
 EMPTY_CALENDAR_PAGES = 36  # of one shape of URL

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from taintcrawl.documents.numbers import read_number
+from taintcrawl.quantities.numbers import read_number
 
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.(?:[0-9]{1,2}|[0-9]{4,30}))?")
 _MOST_DIGITS = 40

@@ -15,16 +15,17 @@ from taintcrawl.checking.verdict import fingerprint
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.options import REGEX_PREFIX
 from taintcrawl.directives.wikitext import quote
-from taintcrawl.documents.dates import AmbiguousDateError, parse_date
 from taintcrawl.documents.markup import tree_text
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.period_labels import read_period
-from taintcrawl.documents.tables.cell_text import bare, is_missing, label_key, status_flag
+from taintcrawl.documents.tables.cell_text import is_missing, status_flag
 from taintcrawl.documents.tables.keyed import Dated, KeyedCells, Place, find_keyed_cells
 from taintcrawl.documents.tables.lookup import Query
 from taintcrawl.documents.tables.messages import NoSuchCellError, listed
 from taintcrawl.documents.tables.model import document_tables
 from taintcrawl.documents.text import collapse
+from taintcrawl.quantities.dates import AmbiguousDateError, parse_date
+from taintcrawl.quantities.marks import bare, label_key
+from taintcrawl.quantities.periods import read_period
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.explain import error_page_note
 from taintcrawl.selectors.syntax import compile_regex

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from taintcrawl.checking.figures.model import Entry, Row
 from taintcrawl.directives.wikitext import quote
-from taintcrawl.documents.tables.cell_text import label_words
+from taintcrawl.quantities.marks import label_words
 
 _LEAST_LIKENESS = 70  # of 100, between two spellings of a name
 

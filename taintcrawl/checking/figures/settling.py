@@ -24,9 +24,9 @@ from taintcrawl.checking.figures.numbers import relative_change
 from taintcrawl.checking.figures.reuse import reused_keys
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.wikitext import quote
-from taintcrawl.documents.period_labels import differ_in_length
-from taintcrawl.documents.tables.cell_text import label_key
 from taintcrawl.identity.labels import is_other_title
+from taintcrawl.quantities.marks import label_key
+from taintcrawl.quantities.periods import differ_in_length
 
 _LARGEST_SHOWN = 3
 _UNSEEN = Entry()

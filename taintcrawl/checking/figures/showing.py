@@ -8,10 +8,11 @@ from taintcrawl.checking.figures.model import Entry, Figure, Origin
 from taintcrawl.checking.figures.numbers import readings_of, settled, unit_in_value
 from taintcrawl.checking.model import Extraction
 from taintcrawl.directives.figure_calls import View
-from taintcrawl.documents.period_labels import Period, read_period
-from taintcrawl.documents.tables.cell_text import bare, status_flag
+from taintcrawl.documents.tables.cell_text import status_flag
 from taintcrawl.documents.urls import host_of
 from taintcrawl.errors import TaintcrawlError
+from taintcrawl.quantities.marks import bare
+from taintcrawl.quantities.periods import Period, read_period
 
 _PRECISION = 120
 _ABOUT = (("period",), ("unit",))  # the regex groups that are no part of the value

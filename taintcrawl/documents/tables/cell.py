@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from taintcrawl.documents.numbers import read_number
-from taintcrawl.documents.tables.cell_text import footnotes, scaled_unit, status_flag
+from taintcrawl.documents.tables.cell_text import scaled_unit, status_flag
 from taintcrawl.documents.tables.columns import (
     Role,
 )
 from taintcrawl.documents.tables.dating import Dating
 from taintcrawl.documents.tables.model import Table
 from taintcrawl.documents.text import collapse
+from taintcrawl.quantities.marks import footnotes
+from taintcrawl.quantities.numbers import read_number
 
 _UNIT = re.compile(
     r"[%‰$€£¥]|\d{4} ?= ?100|\b(?:per ?cent|thousands?|millions?|billions?"

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 
-from taintcrawl.documents import calendar_words as words
-from taintcrawl.documents.period_labels import read_part, read_period
-from taintcrawl.documents.tables.cell_text import bare, is_figure, is_missing, is_period, label_key
+from taintcrawl.documents.tables.cell_text import is_figure, is_missing, is_period
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.tables.layout import Layout
+from taintcrawl.quantities import words
+from taintcrawl.quantities.marks import bare, label_key
+from taintcrawl.quantities.periods import read_part, read_period
 
 _SAMPLE_ROWS = 300
 _CODE = re.compile(r"(?:.*[ _.-])?(?:id|code|kode?|codigo|key|nr|fips|geoid|rank|age|alder|alter)|no\.?|#")

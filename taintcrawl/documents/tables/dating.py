@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from taintcrawl.documents.period_labels import Part, PeriodLabel, read_part, read_period
-from taintcrawl.documents.tables.cell_text import bare
+from taintcrawl.quantities.marks import bare
+from taintcrawl.quantities.periods import Part, PeriodLabel, read_part, read_period
 
 _BARE_NUMBER = re.compile(r"^\d\d[ ./]+|[ ./]+\d\d$")
 

@@ -1,7 +1,7 @@
 """Labels that are given once for a group of rows."""
 
-from taintcrawl.documents.period_labels import read_part, read_period
-from taintcrawl.documents.tables.cell_text import bare
+from taintcrawl.quantities.marks import bare
+from taintcrawl.quantities.periods import read_part, read_period
 
 _MAX_GROUP_DEPTH = 8
 

@@ -57,7 +57,8 @@ def _label(cell: Element) -> str:
     return collapse(_LabelReader().read(cell).replace(LINE, " ") if len(cell) else cell.text or "")
 
 
-def grid_of(table: Element, headings: list[Element]) -> Grid:
+def table_lines(table: Element) -> list[Element]:
+    """The rows that a reader sees, from the top."""
     # Cells that stand in a <thead> without a <tr> are a row too.
     rows_and_heads = (
         each for each in table.iter("tr", "thead") if each.tag == "tr" or each.find("th") is not None
@@ -67,6 +68,12 @@ def grid_of(table: Element, headings: list[Element]) -> Grid:
     ]
     # A browser shows the head first and the foot last, wherever they are written.
     lines.sort(key=lambda row: {"thead": 0, "tfoot": 2}.get(str(_section(row).tag), 1))
+    return lines
+
+
+def grid_of(table: Element, headings: list[Element], lines: list[Element] | None = None) -> Grid:
+    """Of the whole table, or of only these rows."""
+    lines = table_lines(table) if lines is None else lines
     rows: list[list[str]] = []
     cells: dict[tuple[int, int], Element] = {}
     spans = []
@@ -139,7 +146,7 @@ def _titles(table: Element, headings: list[Element]) -> Iterator[str]:
     yield from map(_label, table.iterchildren("caption"))
     for figure in table.iterancestors("figure"):
         yield from map(_label, figure.iterchildren("figcaption"))
-    before = next(table.itersiblings("*", preceding=True), None)
+    before = next((each for each in table.itersiblings("*", preceding=True) if each.tag != "br"), None)
     if (
         before is not None
         and before.tag in ("p", "b", "strong")

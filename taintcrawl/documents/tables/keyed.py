@@ -5,15 +5,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.period_labels import Period
 from taintcrawl.documents.tables.cell import Cell, unit_lines, unit_named_in
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing, scaled_unit, unmarked
+from taintcrawl.documents.tables.cell_text import is_figure, is_missing, scaled_unit
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.labels import Fit
 from taintcrawl.documents.tables.latest import newest
 from taintcrawl.documents.tables.lookup import Query, Region, find_regions
 from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, listed, nearest, quoted
 from taintcrawl.documents.tables.model import Table
+from taintcrawl.quantities.marks import unmarked
+from taintcrawl.quantities.periods import Period
 
 _LONGEST_KEY = 200
 Dated = tuple[str, Period | None]  # a period as published, and as days

@@ -6,8 +6,8 @@ from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from taintcrawl.documents.period_labels import read_part, read_period
-from taintcrawl.documents.tables.cell_text import bare, label_key, label_words
+from taintcrawl.quantities.marks import bare, label_key, label_words
+from taintcrawl.quantities.periods import read_part, read_period
 
 
 class Fit(IntEnum):

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from taintcrawl.documents.period_labels import Period, PeriodLabel
 from taintcrawl.documents.tables.cell import Cell
-from taintcrawl.documents.tables.cell_text import bare, is_figure, is_missing, label_key
+from taintcrawl.documents.tables.cell_text import is_figure, is_missing
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.dating import Dating
 from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, listed
 from taintcrawl.documents.tables.model import Table
+from taintcrawl.quantities.marks import bare, label_key
+from taintcrawl.quantities.periods import Period, PeriodLabel
 
 _DIGIT = re.compile(r"\d")
 _NO_OBSERVATION = re.compile(

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.period_labels import Period
 from taintcrawl.documents.tables.cell import Cell
-from taintcrawl.documents.tables.cell_text import is_missing, label_key
+from taintcrawl.documents.tables.cell_text import is_missing
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.labels import Fit, LabelIndex, Match
 from taintcrawl.documents.tables.latest import newest
 from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, listed, nearest, quoted
 from taintcrawl.documents.tables.model import Table, document_tables
+from taintcrawl.quantities.marks import label_key
+from taintcrawl.quantities.periods import Period
 
 LATEST = "latest"
 _MOST_CANDIDATES = 2_000_000

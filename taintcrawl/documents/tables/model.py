@@ -6,9 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from taintcrawl.documents.model import Document, Element
-from taintcrawl.documents.numbers import read_number
-from taintcrawl.documents.period_labels import read_part, read_period
-from taintcrawl.documents.tables.cell_text import bare, is_figure, is_missing, is_period
+from taintcrawl.documents.tables.cell_text import is_figure, is_missing, is_period
 from taintcrawl.documents.tables.columns import (
     Column,
     Role,
@@ -24,6 +22,9 @@ from taintcrawl.documents.tables.groups import Groups
 from taintcrawl.documents.tables.labels import LabelIndex
 from taintcrawl.documents.tables.layout import Layout, find_layouts
 from taintcrawl.documents.text import collapse, joins_numbers
+from taintcrawl.quantities.marks import bare
+from taintcrawl.quantities.numbers import read_number
+from taintcrawl.quantities.periods import read_part, read_period
 
 _MULTIPLIER = re.compile(r"unit[_ ]mult|powercode|scalar_factor", re.IGNORECASE)
 _SPLIT_THOUSANDS = re.compile(r",-?\d{1,3},\d{3}(?:\.\d+)?,")

@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.tables.cell import Cell
-from taintcrawl.documents.tables.cell_text import is_figure, unmarked
+from taintcrawl.documents.tables.cell_text import is_figure
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.lookup import LATEST, Query, find_cell, find_regions
 from taintcrawl.documents.tables.messages import NoSuchCellError
+from taintcrawl.quantities.marks import unmarked
 
 _LONGEST_LABEL = 200
 

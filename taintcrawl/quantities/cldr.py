@@ -1,4 +1,4 @@
-"""Writes calendar_names.json from the Unicode CLDR: run `python -m taintcrawl.documents.cldr`.
+"""Writes calendar_names.json from the Unicode CLDR: run `python -m taintcrawl.quantities.cldr`.
 
 Loading these locales through Babel would cost every worker more than a whole check, so it is done beforehand.
 """
@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from taintcrawl.documents.calendar_words import fold
+from taintcrawl.quantities.words import fold
 
 # In these, a month's name is read, in full or abbreviated.
 LOCALES = "en en_GB de de_AT fr es es_UY it pt nl da nb nn sv fi pl cs ro hu et ca ru"

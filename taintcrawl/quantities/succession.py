@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from taintcrawl.documents import calendar_words as words
+from taintcrawl.quantities import words
 
 _LONGEST_TEXT = 4000
 _YEAR = r"(?:19|20)\d\d"

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from taintcrawl.documents import calendar_words as words
+from taintcrawl.quantities import words
 
 _LONGEST_LABEL = 200
 _Y = r"(?:1[7-9]|2[01])\d\d"

@@ -1,0 +1,1 @@
+"""Numbers, units, periods and labels, from text alone."""
