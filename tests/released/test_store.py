@@ -22,11 +22,11 @@ from taintcrawl.store.views import feeds_of
 from taintcrawl.web.app import make_app
 from taintcrawl.wiki.markup import with_values
 from taintcrawl.wiki.store import rename_page
-from tests.released.conftest import RECORD
+from tests.released.conftest import RECORDS
 from tests.released.surface import ORIGIN
 from tests.support.commands import cli_json
 
-PAGES = {title: shown for title, (shown, _) in RECORD["pages"].items()}
+PAGES = {title: shown for title, (shown, _) in RECORDS[1]["pages"].items()}
 
 
 def row_counts(path):
@@ -53,8 +53,8 @@ def copy_in_format_1(path, url):
     target.dispose()
 
 
-def assert_nothing_moved(store):
-    for title, (shown, history) in RECORD["pages"].items():
+def assert_nothing_moved(store, store_format=1):
+    for title, (shown, history) in RECORDS[store_format]["pages"].items():
         page = store.page(title)
         assert (page.text, page.values, page.wikitext) == (shown["text"], shown["values"], shown["wikitext"])
         assert [(taint.id, taint.cause, taint.held, bool(taint.repair)) for taint in page.taints] == [

@@ -1,13 +1,9 @@
-"""How the data files here were made, from made-up pages. It runs only on the code of release 0.1.0:
+"""How the store of format 1 was made, from made-up pages. It runs only on the code of commit a01f496:
 
-python -m tests.released.make, in a folder that holds only a link to tests/ and one to the release's package.
+python -m tests.released.make_format_1, in a folder with only a link to tests/ and one to that package.
 """
 
-import gzip
-import json
 import os
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from taintcrawl.analysis.sizes import measure_changes
@@ -17,10 +13,10 @@ from taintcrawl.store import wiki as mirror
 from tests.archive.archive import capture, page, prose, redirect, write
 from tests.documents.files import pdf, xlsx
 from tests.released import surface
-from tests.support.commands import cli, cli_json
+from tests.released.freezing import freeze
+from tests.support.commands import cli
 from tests.support.server import Site
 
-HERE = Path(__file__).parent
 PAGES = {
     "Chain": "It has {{EXTRACT:@/list|Latest|//b|name=people|expect=number|every=6h}} people.",
     "Watches": "".join("{{TAINT:@/%s}}" % path for path in ("news", "t.csv", "t.json", "t.pdf", "t.xlsx"))
@@ -128,26 +124,7 @@ def main():
         fill(store, site)
         titles = store.titles()
     del os.environ["TAINTCRAWL_NOTIFY"]
-    with closing(sqlite3.connect("store.db")) as connection:
-        connection.execute("VACUUM")
-    (HERE / "store.db.gz").write_bytes(gzip.compress(Path("store.db").read_bytes(), mtime=0))
-    record = {
-        "site": {
-            path: [
-                reply.status,
-                reply.type,
-                reply.etag,
-                reply.headers,
-                reply.body.decode("latin-1") if isinstance(reply.body, bytes) else reply.body,
-            ]
-            for path, reply in site.routes.items()
-        },
-        "pages": {title: [*cli_json("show", title), cli_json("history", title)] for title in titles},
-    }
-    (HERE / "store.json").write_text(json.dumps(record, indent=1) + "\n")
-    offered = surface.STATIC | {"json": surface.json_fields}
-    lines = {kind: sorted(set(listing())) for kind, listing in offered.items()}
-    (HERE / "surface.json").write_text(json.dumps(lines, indent=1) + "\n")
+    freeze("format_1", site, titles)
 
 
 if __name__ == "__main__":
