@@ -63,7 +63,7 @@ def other_measure(state: State, seen: Observation) -> Failure | None:
     old, new = state.values, seen.values
     if not (old and new and old.cell and new.cell and values_differ(old, new)) or old.is_of_other_reading:
         return None
-    from taintcrawl.documents.tables.cell import unit_words
+    from taintcrawl.quantities.units import read_unit as unit_words
 
     was, now = old.cell, new.cell
     if was.unit and now.unit and unit_words(was.unit) != unit_words(now.unit):

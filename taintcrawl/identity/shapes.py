@@ -7,8 +7,7 @@ from functools import lru_cache
 from math import log10
 
 from taintcrawl.quantities import words
-from taintcrawl.quantities.numbers import read_number
-from taintcrawl.selectors.phrases import NUMBER
+from taintcrawl.quantities.numbers import NUMBER, read_number
 
 _YEAR = r"(?:19|20)\d\d"
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"

@@ -86,7 +86,7 @@ def read_period(label: str) -> PeriodLabel | None:
         return None
     text = _FISCAL_YEAR.sub(r"20\1", words.fold_periods(label))
     if (short := _SHORT_YEAR.fullmatch(text)) and (not short[1] or read_part(short[1])):
-        text = f"{short[1]} {_full_year(short[2])}"
+        text = f"{short[1]} {full_year(short[2])}"
     with suppress(ValueError, OverflowError):
         for match, first, second in _numeric_readings(text):
             rest = named_parts(f"{text[: match.start()]} {text[match.end() :]}")[1]
@@ -112,7 +112,7 @@ def differ_in_length(*periods: tuple[str, str]) -> bool:
     return len({period.frequency for period in known}) > 1
 
 
-def _full_year(written: str) -> int:
+def full_year(written: str) -> int:
     year = int(written)
     return year if year > 99 else year + (2000 if year < 50 else 1900)
 
@@ -143,7 +143,7 @@ def _numeric_readings(text: str) -> Iterator[tuple[re.Match[str], Period | None,
     for pattern in _DAYS:
         # Of a range of days, the last one dates it.
         for match in reversed(list(pattern.finditer(text))):
-            year = _full_year(match["y"])
+            year = full_year(match["y"])
             if "either" in pattern.groupindex:
                 either, other = int(match["either"]), int(match["other"])
                 yield match, _day(year, other, either), _day(year, either, other)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from taintcrawl.quantities import words
+from taintcrawl.quantities.periods import full_year
 
 _LONGEST_TEXT = 4000
 _YEAR = r"(?:19|20)\d\d"
@@ -99,8 +100,7 @@ def _readings(old: str, new: str) -> Iterator[tuple[list[_Token], list[_Token]]]
 
 def _rewriter(layout: str) -> Callable[[re.Match[str]], str]:
     def rewrite(date: re.Match[str]) -> str:
-        short_year = len(date[4]) == 2
-        return date.expand(layout.replace(r"\4", r"20\4") if short_year else layout)
+        return date.expand(layout.replace(r"\4", str(full_year(date[4]))))
 
     return rewrite
 

@@ -1,32 +1,15 @@
-"""The words for months and other periods, in lower case without accents. `cldr` writes the names."""
+"""The words of words.toml and calendar_names.json, in lower case without accents."""
 
 import json
 import re
+import tomllib
 import unicodedata
 from importlib.resources import files
+from typing import Any
 
 _CLDR = json.loads(files(__package__).joinpath("calendar_names.json").read_bytes())
-_ORDINAL_NAMES = (
-    "i first erstes ersten erste premier primer primo primeiro eerste første forsta ensimmäinen",
-    "ii second zweites zweiten zweite deuxieme segundo secondo tweede andre andet andra toinen",
-    "iii third drittes dritten dritte troisieme tercer terzo terceiro derde tredje tercero terza kolmas",
-    "iv fourth viertes vierten vierte quatrieme cuarto quarto vierde fjerde fjarde quart neljäs",
-)
-# The case that follows "in", in Russian, Ukrainian and Polish. The CLDR has only those of a date.
-_IN_MONTH = (
-    "январе січні styczniu",
-    "феврале лютому lutym",
-    "марте березні marcu",
-    "апреле квітні kwietniu",
-    "мае травні maju",
-    "июне червні czerwcu",
-    "июле липні lipcu",
-    "августе серпні sierpniu",
-    "сентябре вересні wrześniu",
-    "октябре жовтні październiku",
-    "ноябре листопаді listopadzie",
-    "декабре грудні grudniu",
-)
+KNOWN: dict[str, Any] = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+_CALENDAR = KNOWN["calendar"]
 
 
 def fold(text: str) -> str:
@@ -38,26 +21,23 @@ def fold(text: str) -> str:
     return "".join(plain.get(unicodedata.category(letter), letter) for letter in letters)
 
 
-def _numbered(rows: tuple[str, ...]) -> dict[str, int]:
+def _numbered(rows: list[str]) -> dict[str, int]:
     return {name: number for number, row in enumerate(rows, 1) for name in fold(row).split()}
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def listed(section: str, name: str) -> frozenset[str]:
+    return frozenset(KNOWN[section][name].split())
 
 
-# With the spellings in common use that the CLDR lacks.
-MONTHS: dict[str, int] = _CLDR["months"] | {"maerz": 3, "mrz": 3} | _numbered(_IN_MONTH)
-ORDINALS: dict[str, int] = _CLDR["ordinals"] | _numbered(_ORDINAL_NAMES)
-SEASONS = _numbered(("spring", "summer", "autumn fall", "winter"))
-QUARTER_WORDS = _words(
-    "q k t kv qtr quarter quartal kvartal kvartalet kwartaal trimestre trim vierteljahr neljannes"
-).union(_CLDR["quarter_words"])
-HALF_WORDS = _words("h s half halbjahr halvar semester semestre halfjaar")
-MONTH_WORDS = _words("m month monat mois mes mese maand maned manad")
-WEEK_WORDS = _words("w wk kw week woche kalenderwoche semaine semana settimana uke uge vecka viikko")
-OTHER_PERIOD_WORDS = _words("fy cy")
-WEEKDAYS = frozenset(_CLDR["weekdays"]) | _words("tues thur thurs lordag sondag")
+MONTHS: dict[str, int] = _CLDR["months"] | _numbered(_CALENDAR["months"])
+ORDINALS: dict[str, int] = _CLDR["ordinals"] | _numbered(_CALENDAR["ordinals"])
+SEASONS = _numbered(_CALENDAR["seasons"])
+QUARTER_WORDS = listed("calendar", "quarter").union(_CLDR["quarter_words"])
+HALF_WORDS = listed("calendar", "half")
+MONTH_WORDS = listed("calendar", "month")
+WEEK_WORDS = listed("calendar", "week")
+OTHER_PERIOD_WORDS = listed("calendar", "other")
+WEEKDAYS = listed("calendar", "weekdays").union(_CLDR["weekdays"])
 # English months and weekdays, as they are written. In other languages many are also everyday words.
 CAPITALISED_NAMES: list[str] = _CLDR["english"]
 

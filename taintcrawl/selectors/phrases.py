@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from taintcrawl.quantities.inflection import COMMON_WORD, without_ending
+from taintcrawl.quantities.numbers import NUMBER
 from taintcrawl.quantities.words import CAPITALISED_NAMES, MONTHS, WEEKDAYS, fold
 
-# With its separators, so that a figure that gains a thousands group or a sign is still read whole.
-NUMBER = r"[-−+]?\d+(?:[.,'’]\d+| \d{3}\b)*"
 _NEXT_GROUP = re.compile(r"(?<=\d) \d{3}\b")
 _NUMERIC_DATE = re.compile(r"\d+([/-])\d+\1\d+")
 CALENDAR_WORD = re.compile(rf"\b(?:{'|'.join(CAPITALISED_NAMES)})\b")

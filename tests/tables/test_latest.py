@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from taintcrawl.documents import cldr
+from taintcrawl.quantities import cldr
 from taintcrawl.quantities.dates import parse_date
 from taintcrawl.quantities.periods import read_period
 from tests.tables.reading import read

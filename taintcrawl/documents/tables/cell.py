@@ -1,7 +1,6 @@
 """One cell of a table, and what makes it that figure."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -14,39 +13,12 @@ from taintcrawl.documents.tables.model import Table
 from taintcrawl.documents.text import collapse
 from taintcrawl.quantities.marks import footnotes
 from taintcrawl.quantities.numbers import read_number
-
-_UNIT = re.compile(
-    r"[%‰$€£¥]|\d{4} ?= ?100|\b(?:per ?cent|thousands?|millions?|billions?"
-    r"|'?000s?|tonnes|EUR|USD|GBP|NOK|SEK|DKK|CHF|JPY|CNY|kg|lbs?|km[²2]?|hectares|acres|[kMGT]Wh)\b"
-    r"|× 10\^-?\d+|(?<=\()(?-i:t|g|l|m[²³23]?|ha|mi|kr|[kMG]W|[GTP]J|°[CF])(?=\))",
-    re.IGNORECASE,
-)
-_UNIT_LINE = re.compile(r"(?:units?|enhet|einheit|unité|unidad(?:es)?) ?: ?(.{1,60})", re.IGNORECASE)
-_NOTE_ON_UNIT = re.compile(
-    r"(?:notes?: )?(?:all )?(?:figures|values|amounts|data) (?:are )?in .{1,40}", re.IGNORECASE
-)
-_ASIDE = re.compile(r"[(\[]([^][()]{1,80})[)\]]")
-
-
-def unit_named_in(texts: Iterable[str]) -> str:
-    """By the first of the texts that names one."""
-    for text in texts:
-        if line := _UNIT_LINE.fullmatch(text):
-            return line[1]
-        if _UNIT.search(text):
-            aside = next((each for each in _ASIDE.findall(text) if _UNIT.search(f"({each})")), None)
-            return str(aside or (text if len(text) <= 30 else ", ".join(_UNIT.findall(text))))
-    return ""
-
-
-def unit_words(unit: str) -> set[str]:
-    """What is left of a unit without the wording round it."""
-    return {word.lower().replace(" ", "").removesuffix("s") for word in _UNIT.findall(f"({unit})")}
+from taintcrawl.quantities.units import is_unit_line, written_unit
 
 
 def unit_lines(table: Table) -> tuple[str, ...]:
     """The lines above and below a table that may name the unit of all its figures."""
-    notes = (note for note in table.notes if _UNIT_LINE.fullmatch(note) or _NOTE_ON_UNIT.fullmatch(note))
+    notes = filter(is_unit_line, table.notes)
     return (*table.titles, *notes)
 
 
@@ -84,7 +56,7 @@ class Cell:
         unit = (
             units[-1]
             if units
-            else unit_named_in((*self.headings[::-1], *self.row_labels[::-1], *unit_lines(table)))
+            else written_unit((*self.headings[::-1], *self.row_labels[::-1], *unit_lines(table)))
         )
         return scaled_unit(unit, table.multiplier(self.row))
 

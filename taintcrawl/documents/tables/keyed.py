@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.tables.cell import Cell, unit_lines, unit_named_in
+from taintcrawl.documents.tables.cell import Cell, unit_lines
 from taintcrawl.documents.tables.cell_text import is_figure, is_missing, scaled_unit
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.labels import Fit
@@ -15,6 +15,7 @@ from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, lis
 from taintcrawl.documents.tables.model import Table
 from taintcrawl.quantities.marks import unmarked
 from taintcrawl.quantities.periods import Period
+from taintcrawl.quantities.units import written_unit
 
 _LONGEST_KEY = 200
 Dated = tuple[str, Period | None]  # a period as published, and as days
@@ -81,7 +82,7 @@ class KeyedTable:
         named = tuple(text for text in labels if text in self._named)
         if (known := (column, groups, named)) not in self._units:
             headings = self.table.columns[column].headings
-            self._units[known] = unit_named_in(
+            self._units[known] = written_unit(
                 (*headings[::-1], *named, *groups[::-1], *unit_lines(self.table))
             )
         return self._units[known]

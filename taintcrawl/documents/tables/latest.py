@@ -13,12 +13,10 @@ from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, lis
 from taintcrawl.documents.tables.model import Table
 from taintcrawl.quantities.marks import bare, label_key
 from taintcrawl.quantities.periods import Period, PeriodLabel
+from taintcrawl.quantities.words import KNOWN
 
 _DIGIT = re.compile(r"\d")
-_NO_OBSERVATION = re.compile(
-    r"\b(?:target|goal|plan|planned|budget|forecast|projection|projected|outlook|change|growth|diff\w*"
-    r"|ziel|prognos\w*|objectif|prevision|objetivo)s?\b"
-)
+_NO_OBSERVATION = re.compile(rf"\b(?:{KNOWN['labels']['derived']})s?\b")
 
 
 class _Dated(NamedTuple):
