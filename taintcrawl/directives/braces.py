@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from taintcrawl.directives.kept import KeptRegexes, kept_warning
 from taintcrawl.directives.names import (
     FIRST_NAMES,
-    REPEATABLE,
     SELECTING,
-    SINGLE,
+    is_argument,
     refuse_misspelt,
     unknown_name_warning,
 )
@@ -94,7 +93,7 @@ def split_arguments(
         name, number, warning = None, 1, None
         if named := _NAME.match(mask, start):
             word = named[1].lower().rstrip()
-            known = word in REPEATABLE or (word in SINGLE and not named[2])
+            known = is_argument(word, named[2], mask[named.end() : _end_of_plain(mask, named.end())])
             if known and kept and (regex := _regex_at(body, mask, start)) in kept:
                 warning = kept_warning(regex)
             elif known or (template_call and word == "value"):
@@ -104,7 +103,9 @@ def split_arguments(
                 refuse_misspelt(word, mask[named.end() : named.end() + 40].strip(), place)
                 warning = unknown_name_warning(word, _regex_at(body, mask, named.end()).strip())
         if name == "value":
-            start = _end_of_wikitext(mask, start) + 1
+            end = _end_of_wikitext(mask, start)
+            yield Argument(name, body[named.end() if named else start : end].strip(), place)
+            start = end + 1
             continue
         plain = name not in SELECTING if name else URL_START.match(mask, start)
         if name == "post" and _JSON_START.match(mask, start):

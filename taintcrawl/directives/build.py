@@ -7,6 +7,7 @@ from taintcrawl.directives.chains import chain_of
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.names import LABELS, MAX_ARGUMENTS, REPEATABLE
 from taintcrawl.directives.options import READERS
+from taintcrawl.directives.views import OPTIONS, PLAIN, View, read_view
 from taintcrawl.directives.wikitext import Argument, MalformedError
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.steps import KINDS
@@ -22,6 +23,7 @@ _ABOUT_VALUES = (
     "item",
     "property",
     "decimal",
+    *OPTIONS,
 )
 _EXCLUSIVE = (
     ("template", "message"),
@@ -29,6 +31,7 @@ _EXCLUSIVE = (
     *((label, other) for label in sorted(LABELS) for other in ("extract", "stylesheet")),
     *(("key", other) for other in ("extract", "stylesheet", "template", "message", "include", "exclude")),
     *(("key", other) for other in ("only", "keyword", "keep", "above", "below", "item")),
+    *((other, option) for option in OPTIONS for other in ("key", "template", "message")),
 )
 
 
@@ -40,6 +43,7 @@ def build_directive(
     fields: dict[str, Any] = {}
     lists: dict[str, list[str]] = {}
     steps: list[Argument] = []
+    options: dict[str, str] = {}
     named = sorted(_name_anonymous(arguments, must_extract), key=lambda each: each.number)
     for count, argument in enumerate(named, 1):
         if count > MAX_ARGUMENTS:
@@ -53,6 +57,10 @@ def build_directive(
             raise MalformedError(f"more than {max_follows} {what} (TAINTCRAWL_MAX_FOLLOWS)", argument.offset)
         if not argument.value:
             raise MalformedError(f"{name} is empty", argument.offset)
+        if name in OPTIONS:
+            options[name] = argument.value
+            fields["view"] = _view(options, argument.offset)
+            continue
         field, read = READERS[name]
         try:
             value = read(argument.value)
@@ -78,6 +86,16 @@ def build_directive(
         raise MalformedError("EXTRACT needs a selector after the URL; TAINT only watches a page", offset)
     _refuse_contradictions(directive, places)
     return directive
+
+
+def _view(options: dict[str, str], offset: int) -> View | None:
+    try:
+        view = read_view(options)
+    except TaintcrawlError as error:
+        raise MalformedError(f"{error}. If this is a regex, start it with regex:", offset) from error
+    if view.show == "rank":
+        raise MalformedError("show=rank needs a dataset, and a FIGURE for one of its keys", offset)
+    return None if view == PLAIN else view
 
 
 def _name_anonymous(arguments: list[Argument], must_extract: bool) -> list[Argument]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from html import escape
 
+from taintcrawl.directives.markup.wiki import escape_wikitext
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.names import LABELS, REGEXES, REPEATABLE, SELECTING, SELECTOR_KINDS, STEPS
 from taintcrawl.directives.options import REGEX_PREFIX, SECONDS_IN
@@ -12,25 +13,10 @@ from taintcrawl.directives.scan import parse_directive
 from taintcrawl.directives.titles import namespace_of
 from taintcrawl.errors import DirectiveError
 
-_MARKUP = re.compile(
-    r"""[&<>\[\]{}|=~\\\x00-\x1f\x7f]     # links, tags, templates, signatures, line breaks
-    | (?<=')' | '(?=') | \A' | '\Z       # italics, also together with the text round the value
-    | (?<=_)_ | _(?=_) | (?<=!)!         # __TOC__, and the border of a heading cell
-    | \A[ *\#:;!] | \A-(?=---) | [ ]\Z   # lists, rules, and space that would be trimmed
-    | (?<=[A-Za-z]):(?=\S)               # bare URLs
-    | (?:(?<=ISBN)|(?<=PMID)|(?<=RFC))[ ]
-    """,
-    re.VERBOSE,
-)
 _UNSAFE_IN_CALL = re.compile(r"[|{}\[\]<>\\\n\x7f]|~~~|''|__|\A\s|\s\Z")
 _UNSAFE_IN_ANY_FORM = re.compile(r"<|~~~|\{\{|\}\}|\n")
 _NOWIKI_END = re.compile(r"<(?=/nowiki)", re.IGNORECASE)
 _WHOLE_STYLESHEET = re.compile(r"<(?:[\w-]+:)?(?:stylesheet|transform)\b")
-
-
-def escape_wikitext(text: str) -> str:
-    """Wikitext that shows `text` and does nothing else, also as a template's argument."""
-    return _MARKUP.sub(lambda markup: f"&#{ord(markup[0])};", text)
 
 
 def format_directive(directive: Directive) -> str:
@@ -41,6 +27,12 @@ def format_directive(directive: Directive) -> str:
         _reads_as(written, directive)
     ):
         return written
+    return format_protected(directive)
+
+
+def format_protected(directive: Directive) -> str:
+    """The colon form, with every argument named and no character that could be taken for syntax."""
+    arguments = arguments_of(directive)
     return _colon_form(directive, [f"{name}={_protect(name, value)}" for name, value in arguments])
 
 
@@ -106,6 +98,7 @@ def arguments_of(directive: Directive) -> Iterator[tuple[str, str]]:
         ("render", "browser" if directive.browser else None),
         ("item", directive.wikidata_item),
         ("property", directive.wikidata_property),
+        *(directive.view.arguments() if directive.view else ()),
         ("stylesheet", directive.stylesheet),
     ]
     return ((name, value) for name, value in given if value)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
+from taintcrawl.directives.views import View
 from taintcrawl.steps import KINDS
 from taintcrawl.steps.model import Role, Step
 from taintcrawl.steps.route import Route, route_of
@@ -12,7 +13,7 @@ from taintcrawl.steps.route import Route, route_of
 # Editing these changes who is told what, and when, but not what is read: the baseline stays.
 OUTSIDE_KEY = (
     *("every", "wikidata_item", "wikidata_property", "tags", "digest_page"),
-    *("only", "keywords", "keeps", "above", "below"),
+    *("only", "keywords", "keeps", "above", "below", "view"),
 )
 
 
@@ -60,6 +61,7 @@ class Directive:
     has_given_values: bool = False  # and find the values too
     steps: tuple[Step, ...] = ()  # the chain's steps, if not all are follows
     fragment: str = ""  # of the landing URL, for the browser
+    view: View | None = None  # how its one value is shown where it stands
 
     @property
     def chain(self) -> tuple[Step, ...]:
@@ -105,6 +107,11 @@ class Directive:
             bool(self.extracts or self.stylesheet or self.has_given_values or self.key_column)
             or self.names_a_cell
         )
+
+    @property
+    def shows_values(self) -> bool:
+        """Whether it puts its values where it stands."""
+        return self.extracting and not (self.dst or self.key_column)
 
     @property
     def has_conditions(self) -> bool:

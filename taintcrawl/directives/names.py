@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from taintcrawl.directives.views import OPTIONS
 from taintcrawl.directives.wikitext import MalformedError, quote
 from taintcrawl.steps import KINDS
 
@@ -15,6 +16,7 @@ SINGLE = (
     *("expect", "count", "max-change", "render", "item", "property", "table", "file"),
     *("only", "above", "below"),
     *("key", "decimal"),
+    *OPTIONS,
 )
 LABELS = frozenset({"row", "column", "table"})  # together they name a cell
 _PLAIN_STEPS = {name for name, kind in KINDS.items() if not kind.is_selector}
@@ -71,9 +73,16 @@ def refuse_misspelt(word: str, value: str, offset: int) -> None:
         )
 
 
+def is_argument(word: str, number: str, value: str) -> bool:
+    """Whether `word=value` is a named argument. `scale=(\\d+)` was a regex before there was a `scale`."""
+    if word in OPTIONS and _REGEX_SYNTAX.search(value):
+        return False
+    return word in REPEATABLE or (word in SINGLE and not number)
+
+
 def unknown_name_warning(word: str, value: str) -> str | None:
     """What to tell the author of an unknown `word=value` that is read as a regex, if anything."""
-    meant = nearest_name(word, (*REPEATABLE, *SINGLE))
+    meant = None if word in OPTIONS else nearest_name(word, (*REPEATABLE, *SINGLE))
     if not meant and (" " in word or _REGEX_SYNTAX.search(value)):
         return None
     guess = f": did you mean '{meant}'?" if meant else "."

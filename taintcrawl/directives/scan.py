@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from taintcrawl.directives import braces, tag
 from taintcrawl.directives.build import build_directive
 from taintcrawl.directives.kept import KeptRegexes, keep_meaning
+from taintcrawl.directives.markers import CLOSING, Marker, find_markers
+from taintcrawl.directives.markup import WIKITEXT
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.names import MAX_ARGUMENTS
 from taintcrawl.directives.wikitext import (
@@ -34,34 +37,74 @@ class Found:
     directive: Directive | None
     error: DirectiveError | None
     warnings: tuple[str, ...] = ()  # about a directive that is valid, but may not be what was meant
+    value: str | None = None  # the markup that stands within a marker, or after value=
+    marker: Marker | None = None
+
+
+class _Written(NamedTuple):
+    start: int
+    end: int
+    must_extract: bool
+    arguments: list[Argument] | MalformedError  # or why they cannot be told apart
+    marker: Marker | None = None
 
 
 def find_directives(text: str, title: str, *, max_follows: int = 20, kept: KeptRegexes = ()) -> list[Found]:
     """Every directive of the page with this (normalised) title, in order, malformed ones included."""
-    lines = _Lines(text)
-    found = []
-    for opening, end, written in _written_directives(Wikitext(text), kept):
-        start = opening.start()
-        line, column = lines.locate(start)
-        directive = error = None
-        warnings: tuple[str, ...] = ()
-        try:
-            if isinstance(written, MalformedError):
-                raise written
-            written = [keep_meaning(argument, kept) for argument in written]
-            must_extract = (opening["function"] or opening["call"] or "").lower() == "extract"
-            directive = build_directive(
-                written, must_extract=must_extract, title=title, offset=start, max_follows=max_follows
-            )
-            warnings = tuple(
-                "line {}, column {}: {}".format(*lines.locate(argument.offset), argument.warning)
-                for argument in written
-                if argument.warning
-            )
-        except MalformedError as fault:
-            error = DirectiveError(fault.cause, *lines.locate(min(fault.offset, end)))
-        found.append(Found(start, end, line, column, directive, error, warnings))
+    markers = [each for each in find_markers(text, WIKITEXT) if each.kind in ("EXTRACT", "TAINT")]
+    written = [*_written_directives(Wikitext(text), kept), *(_marked(text, each, kept) for each in markers)]
+    lines, found = Lines(text), list[Found]()
+    for each in sorted(written, key=lambda each: each.start):
+        if not found or each.start >= found[-1].end:
+            found.append(_read(each, title, lines, max_follows, kept))
     return found
+
+
+def read_marked_directive(
+    text: str, marker: Marker, title: str, lines: "Lines", *, max_follows: int
+) -> Found:
+    return _read(_marked(text, marker, ()), title, lines, max_follows, ())
+
+
+def _read(written: _Written, title: str, lines: "Lines", max_follows: int, kept: KeptRegexes) -> Found:
+    start, end, must_extract, arguments, marker = written
+    place = start, end, *lines.locate(start)
+    try:
+        if isinstance(arguments, MalformedError):
+            raise arguments
+        value = next((each.value for each in reversed(arguments) if each.name == "value"), None)
+        arguments = [keep_meaning(each, kept) for each in arguments if each.name != "value"]
+        directive = build_directive(
+            arguments, must_extract=must_extract, title=title, offset=start, max_follows=max_follows
+        )
+        if marker and directive.shows_values and value is None:
+            raise MalformedError(f"the marker shows a value, but is never closed with {CLOSING}", start)
+    except MalformedError as fault:
+        error = DirectiveError(fault.cause, *lines.locate(min(fault.offset, end)))
+        return Found(*place, None, error, marker=marker)
+    warnings = tuple(
+        "line {}, column {}: {}".format(*lines.locate(min(each.offset, end)), each.warning)
+        for each in arguments
+        if each.warning
+    )
+    return Found(*place, directive, None, warnings, value if directive.shows_values else None, marker)
+
+
+def _marked(text: str, marker: Marker, kept: KeptRegexes) -> _Written:
+    arguments: list[Argument] | MalformedError = MalformedError(marker.fault or "", marker.start)
+    if not marker.fault:
+        arguments = _split(marker.body, text.index(":", marker.start) + 1, False, kept)
+    if marker.value and isinstance(arguments, list):
+        arguments.append(Argument("value", text[slice(*marker.value)], marker.value[0]))
+    return _Written(marker.start, marker.end, marker.kind == "EXTRACT", arguments, marker)
+
+
+def _split(body: str, offset: int, is_call: bool, kept: KeptRegexes) -> list[Argument] | MalformedError:
+    try:
+        arguments = braces.split_arguments(body, offset, template_call=is_call, kept=kept)
+        return list(islice(arguments, MAX_ARGUMENTS + 2))
+    except MalformedError as fault:
+        return fault
 
 
 def parse_directive(text: str, *, max_follows: int = 20) -> Directive:
@@ -82,14 +125,11 @@ def parse_with_warnings(text: str, *, max_follows: int = 20) -> tuple[Directive,
     for start, end in ((0, first.start), (first.end, len(text))):
         if extra := text[start:end].lstrip():
             cause = f"expected exactly one directive, but there is also {quote(extra.rstrip())}"
-            raise DirectiveError(cause, *_Lines(text).locate(end - len(extra)))
+            raise DirectiveError(cause, *Lines(text).locate(end - len(extra)))
     return first.directive, first.warnings
 
 
-def _written_directives(
-    page: Wikitext, kept: KeptRegexes
-) -> Iterator[tuple[re.Match[str], int, list[Argument] | MalformedError]]:
-    """Each directive's opening, its end, and its arguments or why they cannot be told apart."""
+def _written_directives(page: Wikitext, kept: KeptRegexes) -> Iterator[_Written]:
     position = searched = 0
     while opening := _START.search(page.text, position):
         written: list[Argument] | MalformedError
@@ -114,21 +154,16 @@ def _written_directives(
                 written = MalformedError("the directive is never closed with }}", opening.start())
             else:
                 position = closing + 2
-                try:
-                    arguments = braces.split_arguments(
-                        body, body_start, template_call=bool(opening["call"]), kept=kept
-                    )
-                    written = list(islice(arguments, MAX_ARGUMENTS + 1))
-                except MalformedError as fault:
-                    written = fault
+                written = _split(body, body_start, bool(opening["call"]), kept)
         else:
             position = page.inert_end(opening)
             continue
-        yield opening, position, written
+        must_extract = (opening["function"] or opening["call"] or "").lower() == "extract"
+        yield _Written(opening.start(), position, must_extract, written)
 
 
-class _Lines:
-    """Turns offsets, asked for in rising order, into lines and columns."""
+class Lines:
+    """Turns offsets, best asked for in rising order, into lines and columns."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -136,7 +171,10 @@ class _Lines:
         self._line = 1
 
     def locate(self, offset: int) -> tuple[int, int]:
-        if breaks := self._text.count("\n", self._offset, offset):
+        if offset < self._offset:
+            self._line -= self._text.count("\n", offset, self._offset)
+            self._line_start = self._text.rfind("\n", 0, offset) + 1
+        elif breaks := self._text.count("\n", self._offset, offset):
             self._line += breaks
             self._line_start = self._text.rindex("\n", self._offset, offset) + 1
         self._offset = offset

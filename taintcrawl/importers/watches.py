@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from taintcrawl.directives.format import escape_wikitext, format_directive
+from taintcrawl.directives.format import format_directive
+from taintcrawl.directives.markup.wiki import escape_wikitext
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.options import read_source
 from taintcrawl.directives.titles import ILLEGAL_IN_TITLE, MAX_TITLE_BYTES, namespace_of, normalize_title

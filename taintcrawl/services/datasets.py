@@ -17,7 +17,7 @@ from taintcrawl.store.figure_uses import pages_using
 from taintcrawl.store.figure_views import Named, load_named
 from taintcrawl.store.figures import Past
 from taintcrawl.store.schema_figures import releases
-from taintcrawl.store.stored_directives import directives_where
+from taintcrawl.store.stored_directives import directives_that
 from taintcrawl.store.taints import Resolution, clear_taints
 
 Record = dict[str, Any]
@@ -44,8 +44,8 @@ class KeyDetails:
 
 @reads
 def list_datasets(connection: Connection) -> list[Overview]:
-    found = directives_where(connection, schema.directives.c.spec.contains('"key_column":"'))
-    pages = {str(each.directive.name): each.page for each in found if each.directive.key_column}
+    found = directives_that(connection, lambda each: each.key_column, schema.directives.c.name.is_not(None))
+    pages = {str(each.directive.name): each.page for each in found}
     names = {*pages, *connection.scalars(select(releases.c.dataset).distinct())}
     return [_overview(connection, name, pages.get(name)) for name in sorted(names)]
 

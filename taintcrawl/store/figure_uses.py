@@ -8,7 +8,8 @@ from sqlalchemy import Connection, bindparam, func, select
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.verdict import fingerprint
 from taintcrawl.directives.calls import called_templates, expand_templates, transcluded_text
-from taintcrawl.directives.figure_calls import FIGURE_OPENING, View, find_figures
+from taintcrawl.directives.figure_calls import FIGURE_OPENING, find_figures
+from taintcrawl.directives.views import View
 from taintcrawl.errors import LimitError
 from taintcrawl.store.figure_views import load_named
 from taintcrawl.store.pages import all_current_revisions, current_revisions

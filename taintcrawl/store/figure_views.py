@@ -11,8 +11,9 @@ from taintcrawl.checking.figures.settling import publish
 from taintcrawl.checking.figures.showing import NoNumberError, show, single_figure
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import StoredDirective
-from taintcrawl.directives.figure_calls import FigureCall, View, find_figures
+from taintcrawl.directives.figure_calls import FigureCall, find_figures
 from taintcrawl.directives.render import Rendered, Segment
+from taintcrawl.directives.views import View
 from taintcrawl.store import figures
 from taintcrawl.store.readings import latest_of
 from taintcrawl.store.schema import directives, taints

@@ -4,7 +4,7 @@ import time
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -98,6 +98,15 @@ def _stored(row: Sequence[Any], now: float) -> StoredDirective:
 
 def directives_where(connection: Connection, condition: ColumnElement[bool]) -> list[StoredDirective]:
     ids = connection.scalars(select(directives.c.id).where(condition)).all()
+    return sorted(load_directives(connection, ids), key=lambda stored: stored.id)
+
+
+def directives_that(
+    connection: Connection, is_wanted: Callable[[Directive], object], *conditions: ColumnElement[bool]
+) -> list[StoredDirective]:
+    """For what no column tells. It decodes each directive that meets the conditions."""
+    query = select(directives.c.id, directives.c.spec).where(*conditions).execution_options(yield_per=5000)
+    ids = [row.id for row in connection.execute(query) if is_wanted(decode_directive(row.spec))]
     return sorted(load_directives(connection, ids), key=lambda stored: stored.id)
 
 

@@ -5,7 +5,7 @@ the wiki expands only that one:
 
     {{Figure/pick|?=k0301|k0301=724,290|k1103=150,123|!=no such key}}
 
-A page picks a view (see figure_calls.View) and then a key. All of a key's views stand in one page, so one
+A page picks a view (see directives/views.py) and then a key. All of a key's views stand in one page, so one
 edit changes its value, period and citation together.
 """
 
@@ -16,10 +16,11 @@ from html import unescape
 from urllib.parse import quote, quote_plus
 
 from taintcrawl.checking.figures.showing import NoNumberError, citation
-from taintcrawl.directives.figure_calls import SHOWS, View
+from taintcrawl.directives.views import View
 from taintcrawl.store.figure_views import Named
 from taintcrawl.wiki.markup import escaped
 
+SHOWS = ("value", "period", "unit", "status", "raw", "previous", "change", "cite")
 MARK = "taintcrawl writes this page, and will undo any edit."
 REVIEW_CATEGORY = "Category:Pages with a figure under review"
 KEYS_PER_PAGE = 2000

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection
 
-from taintcrawl.directives.figure_calls import View
 from taintcrawl.directives.titles import normalize_title
+from taintcrawl.directives.views import View
 from taintcrawl.store.figure_uses import pages_using, views_in_use
 from taintcrawl.store.figure_views import Named, load_named
 from taintcrawl.wiki import store as mirror

@@ -15,8 +15,9 @@ import mwparserfromhell
 from mwparserfromhell.nodes import Template
 
 from taintcrawl.directives.figure_calls import FIGURE_OPENING
-from taintcrawl.directives.format import escape_wikitext, format_template_call
+from taintcrawl.directives.format import format_template_call
 from taintcrawl.directives.kept import KeptRegexes
+from taintcrawl.directives.markup.wiki import escape_wikitext
 from taintcrawl.directives.outline import outline
 from taintcrawl.directives.parameters import prefix_of
 from taintcrawl.directives.scan import find_directives

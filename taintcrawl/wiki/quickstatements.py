@@ -18,8 +18,7 @@ from taintcrawl.quantities.numbers import read_number
 from taintcrawl.quantities.periods import Period
 from taintcrawl.store.figure_views import load_named
 from taintcrawl.store.readings import Reading, current_readings
-from taintcrawl.store.schema import directives
-from taintcrawl.store.stored_directives import directives_where
+from taintcrawl.store.stored_directives import directives_that
 from taintcrawl.store.taints import open_causes
 from taintcrawl.wiki.units import wikidata_unit
 
@@ -31,7 +30,7 @@ Remark = Callable[[str], None]
 
 def statements(connection: Connection, remark: Remark, units: Mapping[str, str]) -> Iterator[str]:
     """For the directives that have item= and property=."""
-    all_stored = directives_where(connection, directives.c.spec.contains('"wikidata_item":"'))
+    all_stored = directives_that(connection, lambda each: each.wikidata_item)
     readings = current_readings(connection, [stored.id for stored in all_stored])
     tainted = {directive for directive, _ in open_causes(connection, readings)}
     for stored in all_stored:

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from taintcrawl.directives.format import escape_wikitext, format_directive, format_template_call
+from taintcrawl.directives.format import format_directive, format_template_call
+from taintcrawl.directives.markup.wiki import escape_wikitext
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.scan import find_directives, parse_directive
 from taintcrawl.errors import TaintcrawlError

@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from taintcrawl.checking.figures.model import Entry, Figure, Origin
 from taintcrawl.checking.figures.numbers import readings_of, settled, unit_in_value
 from taintcrawl.checking.model import Extraction
-from taintcrawl.directives.figure_calls import View
+from taintcrawl.directives.views import View
 from taintcrawl.documents.tables.cell_text import status_flag
 from taintcrawl.documents.urls import host_of
 from taintcrawl.errors import TaintcrawlError

@@ -2,6 +2,16 @@
 
 from alembic.operations import Operations
 
+from taintcrawl.directives.names import FIRST_NAMES
+from taintcrawl.store.migrations.regexes import keep_regexes
+
+_NAMES_OF_FORMAT_2 = (
+    *FIRST_NAMES,
+    *("post", "submit", "pages", "click", "fill", "wait", "row", "column", "table", "file", "key", "decimal"),
+    *("tag", "keyword", "keep", "only", "above", "below"),
+)
+
 
 def upgrade(op: Operations) -> None:
-    """Nothing yet differs from format 2."""
+    prefixes = ("xpath", "css", "regex", "json", "latest", "fixed")
+    keep_regexes(op.get_bind(), names=_NAMES_OF_FORMAT_2, prefixes=prefixes)

@@ -40,6 +40,12 @@ def keep_regexes(connection: Connection, *, names: Collection[str], prefixes: Co
             found.add(selector)
             return as_regex(selector)
 
+        if steps := spec.get("steps"):
+            kept_steps = (
+                each | {"argument": keep(each["argument"])} if each["name"] == "follow" else each
+                for each in steps
+            )
+            spec = spec | {"steps": list(kept_steps)}
         return spec | {
             field: keep(value) if isinstance(value, str) else list(map(keep, value))
             for field in _SELECTOR_FIELDS

@@ -1,0 +1,85 @@
+"""Slots: the places where a page shows a figure, each with the text that stands there now."""
+
+from dataclasses import dataclass
+
+from taintcrawl.directives.figure_calls import KINDS, FigureCall, find_figures, read_marker
+from taintcrawl.directives.kept import KeptRegexes
+from taintcrawl.directives.markers import Marker, find_markers
+from taintcrawl.directives.markup import WIKITEXT, Markup
+from taintcrawl.directives.model import Directive
+from taintcrawl.directives.scan import Found, Lines, find_directives, read_marked_directive
+from taintcrawl.directives.views import PLAIN, View
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """`text[start:end]` is a directive or a call, in any form. It has one of the two, or else a `fault`."""
+
+    start: int
+    end: int
+    line: int
+    directive: Directive | None = None
+    call: FigureCall | None = None
+    subject: str = ""  # equal for the slots that show parts of one figure: a directive's key, or a call's
+    shown: str = ""  # as a reader sees it; empty in a form that has no place for a value
+    marker: Marker | None = None
+    fault: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def view(self) -> View:
+        return self.call.view if self.call else (self.directive and self.directive.view) or PLAIN
+
+    @property
+    def key(self) -> str:
+        """Equal for the slots that show the same text."""
+        return f"{self.subject} {self.view}"
+
+
+def marked_slots(text: str, markup: Markup, max_follows: int) -> list[Slot]:
+    """The markers of a file, in order."""
+    lines, slots = Lines(text), []
+    for marker in find_markers(text, markup):
+        if marker.kind in KINDS:
+            slots.append(_of_call(text, markup, read_marker(marker), lines))
+        else:
+            found = read_marked_directive(text, marker, "", lines, max_follows=max_follows)
+            slots.append(directive_slot(found, markup))
+    return slots
+
+
+def page_slots(text: str, title: str, kept: KeptRegexes = ()) -> list[Slot]:
+    """The directives and calls of a page of wikitext, in any form, and in order."""
+    lines = Lines(text)
+    slots = [directive_slot(each) for each in find_directives(text, title, max_follows=len(text), kept=kept)]
+    slots += [_of_call(text, WIKITEXT, call, lines) for call in find_figures(text, title=title)]
+    return sorted(slots, key=lambda slot: slot.start)
+
+
+def directive_slot(found: Found, markup: Markup = WIKITEXT) -> Slot:
+    return Slot(
+        found.start,
+        found.end,
+        found.line,
+        found.directive,
+        subject=found.directive.key() if found.directive else "",
+        shown=visible(markup, found.value or ""),
+        marker=found.marker,
+        fault=found.error.cause if found.error else None,
+        warnings=found.warnings,
+    )
+
+
+def _of_call(text: str, markup: Markup, call: FigureCall, lines: Lines) -> Slot:
+    line, marker = lines.locate(call.start)[0], call.marker
+    if call.fault:
+        return Slot(call.start, call.end, line, marker=marker, fault=call.fault)
+    shown = visible(markup, text[slice(*marker.value)]) if marker and marker.value else ""
+    return Slot(call.start, call.end, line, None, call, call.subject, shown, marker)
+
+
+def visible(markup: Markup, written: str) -> str:
+    """Equal for two spellings of one value, and for a table before and after a formatter has aligned it."""
+    plain = markup.plain(written.replace("</t", " </t"))
+    words = plain.replace("|", " | ").split() if "\n" in written.strip() else plain.split()
+    return " ".join(word for word in words if word.strip(":-") or "\n" not in written.strip())
