@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from sqlalchemy import MetaData, create_engine, func, select, table
 
 import taintcrawl
-from taintcrawl.directives import braces, kept, names, options
+from taintcrawl.directives import kept, names, options
 from taintcrawl.directives.scan import find_directives
 from taintcrawl.selectors.syntax import parse_selector
 from taintcrawl.store import migrations
@@ -77,7 +77,7 @@ def grown_syntax(monkeypatch):
         return parse_selector("//future" if text.lower().startswith(("future:", "latest:")) else text)
 
     monkeypatch.setattr(kept, "parse_selector", parse)
-    for module in (braces, names):
+    for module in (names,):
         monkeypatch.setattr(module, "SINGLE", (*module.SINGLE, "future"))
     monkeypatch.setitem(options.READERS, "future", ("name", str))
 
