@@ -27,4 +27,5 @@ def read_cell(document: Document, directive: Directive) -> tuple[str, CellIdenti
         footnotes=cell.footnotes,
         place=(document.view(document_tables).index(cell.table), cell.row, cell.column),
         file=directive.file,
+        number="" if cell.number is None else f"{cell.number:f}",
     )

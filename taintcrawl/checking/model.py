@@ -30,6 +30,7 @@ class CellIdentity:
     footnotes: tuple[str, ...] = ()
     place: tuple[int, int, int] = (0, 0, 0)  # table, row and column in the snapshot, for evidence
     file: str | None = None
+    number: str = ""  # where the file stores one
 
 
 @dataclass(frozen=True, slots=True)

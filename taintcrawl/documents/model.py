@@ -22,8 +22,11 @@ class UnreadableDocumentError(TaintcrawlError):
     """The body has a known type but is encrypted or corrupt."""
 
 
-def too_large(what: str, max_bytes: int) -> LimitError:
-    return LimitError(f"{what} unpacks to more than TAINTCRAWL_MAX_RESPONSE_BYTES ({max_bytes:,} bytes)")
+def too_large(what: str, max_bytes: int, factor: int = 1) -> LimitError:
+    times = f"{factor} times " if factor > 1 else ""
+    return LimitError(
+        f"{what} unpacks to more than {times}TAINTCRAWL_MAX_RESPONSE_BYTES ({max_bytes:,} bytes)"
+    )
 
 
 class Kind(StrEnum):
@@ -75,6 +78,7 @@ class Document:
     source: str = field(default="", repr=False)  # empty for a binary type
     json: Any = field(default=None, repr=False)
     charset: str = field(default="utf-8", repr=False, kw_only=True)  # which a page's forms are sent in
+    is_charset_guessed: bool = field(default=False, repr=False, kw_only=True)
     parsed: Any = field(default=None, repr=False)  # whatever its format keeps beside the tree
     members: "Mapping[str, Callable[[], Document]] | None" = field(default=None, repr=False)  # of an archive
     _views: dict[object, object] = field(default_factory=dict, repr=False)

@@ -1,12 +1,13 @@
 """The type of a text: from its first characters where they settle it, then from Content-Type."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
-from taintcrawl.documents.model import Kind
+from taintcrawl.documents.model import Document, Element, Format, Kind
 
 _PROLOGUE = re.compile(r"(?:\s|\0|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
 _HTML_PAGE = re.compile(r"<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE)
@@ -34,11 +35,18 @@ class Body:
 
     @cached_property
     def _decoded(self) -> tuple[str, str]:
-        return html_to_unicode(self.content_type, self.data)
+        return html_to_unicode(self.content_type, self.data, url=self.url)
 
     @property
     def charset(self) -> str:
         return self._decoded[0]
+
+    @property
+    def is_charset_guessed(self) -> bool:
+        """Text that is valid as UTF-8 is so by no accident, and UTF-16 has a byte order mark."""
+        if self.charset.startswith("utf") or self.data.isascii():
+            return False
+        return not (http_content_type_encoding(self.content_type) or html_body_declared_encoding(self.data))
 
     @cached_property
     def source(self) -> str:
@@ -48,6 +56,19 @@ class Body:
     @cached_property
     def text_kinds(self) -> tuple[str, ...]:
         return () if self.data.startswith(_BINARY_MAGICS) else text_kinds(self.source, self.content_type)
+
+    def document(self, of: Format, build_tree: Callable[[], Element], parsed: object = None) -> Document:
+        """The document of a format that is text."""
+        return Document(
+            of,
+            self.url,
+            self.data,
+            build_tree,
+            self.source,
+            charset=self.charset,
+            is_charset_guessed=self.is_charset_guessed,
+            parsed=parsed,
+        )
 
     def is_guess(self, kind: str) -> bool:
         """Whether another type is left to try if the body does not parse as this one."""

@@ -144,7 +144,7 @@ def test_an_unreadable_file_names_its_cause(body, content_type, cause):
     "body",
     [
         gzip.compress(b"0" * 200_000),
-        xlsx(CITIES, note="0" * 200_000),
+        xlsx(CITIES, note="0" * 500_000),
         xlsx({"A1": 1, "XFD1048576": 2}),
         ods(16_000),
     ],

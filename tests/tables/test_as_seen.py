@@ -10,7 +10,7 @@ from taintcrawl.checking.digest import digest_hop
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.tables.model import document_tables
-from taintcrawl.documents.workbooks.number_format import format_value
+from taintcrawl.documents.workbooks.number_format import show_value
 from taintcrawl.selectors.select import select_nodes, xpath_of
 from taintcrawl.selectors.syntax import parse_selector
 from tests.documents.files import ods, pdf, xlsx, zipped
@@ -198,7 +198,8 @@ def test_a_zero_in_a_hidden_column_is_refused():
     assert read(body, "row=Oslo|column=latest") == "0"
     hidden = '<cols><col min="2" max="3" hidden="1"/></cols><sheetData>'
     body = edited(body, "xl/worksheets/sheet1.xml", "<sheetData>", hidden)
-    assert "placeholder" in read(body, "row=Oslo|column=latest")
+    assert "no period has a value" in read(body, "row=Oslo|column=latest")
+    assert "placeholder" in read(body, "row=Oslo|column=2026")
 
 
 def zero_in_2026(code):
@@ -250,12 +251,14 @@ def test_a_watch_covers_form_fields_and_the_members_of_a_zip_file():
     ],
 )
 def test_number_formats(value, code, shown):
-    assert format_value(value, code) == shown
+    assert show_value(value, code).text == shown
 
 
 @given(st.floats(), st.text('0#?.,%;/E+-"\\[]hmsdy _*@<1', max_size=12))
-def test_any_number_format_gives_text(value, code):
-    assert isinstance(format_value(value, code), str)
+def test_no_number_format_turns_the_sign_of_a_number(value, code):
+    shown = show_value(value, code)
+    if shown and shown.number:
+        assert (shown.number < 0) == (value < 0)
 
 
 @pytest.mark.parametrize(

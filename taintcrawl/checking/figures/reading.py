@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
 
@@ -68,7 +67,7 @@ def read_release(document: Document, directive: Directive, max_keys: int) -> tup
 
 def _read_rows(document: Document, found: KeyedCells, directive: Directive) -> dict[str, Row]:
     texts = {key: _text(places[0]) for key, places in found.places.items() if len(places) == 1}
-    readings = {key: _readings(found.places[key][0], text) for key, text in texts.items()}
+    readings = {key: readings_of(text) for key, text in texts.items()}
     mark = directive.decimal_mark or shared_mark(readings.values())
     if not mark and not all(settled(each, None) for each in readings.values() if each):
         mark = shared_mark(map(readings_of, _other_periods(found)))
@@ -100,15 +99,13 @@ def _read_rows(document: Document, found: KeyedCells, directive: Directive) -> d
 
 class _FigureReader:
     def __init__(self, document: Document, decimal_mark: str) -> None:
-        self._document = document
         self._mark = decimal_mark
         self._numbers = {table: number for number, table in enumerate(document.view(document_tables))}
 
     def read(self, place: Place, text: str, options: dict[str, str], dated: Dated | None) -> Figure:
         each, row, column = place
-        number = settled(options, self._mark)
-        if options and (not number or each.table.grid.is_number):
-            number = _stored_number(self._document, place, options) or number
+        stored = each.table.number(row, column)
+        number = settled(options, self._mark) if stored is None else f"{stored:f}"
         return Figure(
             text,
             number,
@@ -121,13 +118,9 @@ class _FigureReader:
     def read_earlier(self, found: KeyedCells, key: str) -> Figure | None:
         """A release often revises the period before, and a change must be counted from that."""
         places = found.earlier_places[key]
-        if (
-            len(places) != 1
-            or _doubt(places[0])
-            or not (options := _readings(places[0], text := _text(places[0])))
-        ):
+        if len(places) != 1 or _doubt(places[0]) or not (text := _text(places[0])):
             return None
-        figure = self.read(places[0], text, options, found.earlier)
+        figure = self.read(places[0], text, readings_of(text), found.earlier)
         return figure if figure.number else None
 
 
@@ -141,33 +134,11 @@ def _doubt(place: Place) -> str:
     return each.table.doubt(row, column)
 
 
-def _readings(place: Place, text: str) -> dict[str, str]:
-    """Brackets are a minus where a spreadsheet's format puts them round a negative number."""
-    each, row, column = place
-    if text.startswith("(") and each.table.raw_text(row, column).startswith("-"):
-        return readings_of("-" + text[1:].replace(")", "", 1))
-    return readings_of(text)
-
-
 def _other_periods(found: KeyedCells) -> Iterator[str]:
     """The texts of all that fits the labels, whatever its period."""
     for each in found.tables:
         for column in each.columns:
             yield from (each.table.text(row, column) for row in islice(each.keys, _ROWS_SAMPLED))
-
-
-def _stored_number(document: Document, place: Place, options: dict[str, str]) -> str:
-    """Where the format keeps numbers apart from text, it tells what `1.234` is."""
-    each, row, column = place
-    table = each.table
-    if len(set(options.values())) == 1:
-        return ""
-    if table.grid.is_number and table.grid.is_number(table.rows[row].number, table.columns[column].number):
-        # Only an ODS file shows its numbers with its author's marks.
-        stored = readings_of(table.raw_text(row, column)).get(".")
-        is_comma = stored and abs(Decimal(stored) - Decimal(options[","])) < abs(Decimal(stored)) / 100
-        return options["," if is_comma else "."]
-    return options["."] if table.grid.value_column is not None or document.format.has_json else ""
 
 
 @lru_cache(maxsize=1024)

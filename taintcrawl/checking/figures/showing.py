@@ -69,7 +69,8 @@ def single_figure(values: Extraction, decimal_mark: str | None) -> Figure:
         item for index, item in enumerate(values.items) if values.names[index : index + 1] not in _ABOUT
     ]
     text = groups.get("value", ", ".join(others))
-    number = settled(readings_of(text), decimal_mark)
+    stored = values.cell.number if values.cell and len(values.items) == 1 else ""
+    number = stored or settled(readings_of(text), decimal_mark)
     unit = unit_in_value(text) if number else ""
     if cell := values.cell:
         dated = cell.period, cell.period_start, cell.period_end

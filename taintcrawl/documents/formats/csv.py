@@ -38,9 +38,7 @@ def _read(body: Body) -> Document | None:
     if separator == "," and _is_one_column(body.source):
         separator = ";"
     rows = read_rows(body.source, separator or ",")
-    return Document(
-        CSV, body.url, body.data, partial(_tree, rows), body.source, parsed=(rows, separator or ",")
-    )
+    return body.document(CSV, partial(_tree, rows), parsed=(rows, separator or ","))
 
 
 def find_separator(source: str, *, min_share: float) -> str | None:
@@ -113,7 +111,9 @@ def _tree(rows: list[list[str]]) -> Element:
 
 
 def _grids(document: Document) -> Iterator[Grid]:
-    yield Grid(document.parsed[0], is_delimited=True)
+    from taintcrawl.documents.tables.sdmx import csv as sdmx
+
+    yield sdmx.grid(document.parsed[0]) or Grid(document.parsed[0], is_delimited=True)
 
 
 def _delimited_source(document: Document) -> str:

@@ -18,7 +18,7 @@ def _read(body: Body) -> Document | None:
         return None
     tree = parse_html(body.source)
     mark_looks(tree)
-    return Document(HTML, body.url, body.data, lambda: tree, body.source, charset=body.charset)
+    return body.document(HTML, lambda: tree)
 
 
 def _grids(document: Document) -> Iterable[Grid]:

@@ -1,11 +1,9 @@
 """XLSX, XLS and ODS workbooks. Paths read a table of raw values for each sheet."""
 
-import datetime
 import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from lxml import etree
@@ -16,7 +14,7 @@ from taintcrawl.documents.model import Document, Element, Format, Kind, Unreadab
 from taintcrawl.documents.plain_tables import add_table
 from taintcrawl.documents.sniff import OLE_MAGIC, ZIP_MAGIC, Body
 from taintcrawl.documents.tables.grid import Grid, Span
-from taintcrawl.documents.workbooks import Sheet, Styling
+from taintcrawl.documents.workbooks import Sheet, Styling, stored_text
 from taintcrawl.documents.workbooks.limits import BYTES_PER_CELL, check_archive
 from taintcrawl.errors import MissingExtraError
 
@@ -34,10 +32,10 @@ def _read(body: Body) -> Document | None:
             return None
         sheets = _read_sheets(styling.with_raised_marks(), body.max_bytes)
         for sheet in sheets:
-            styling.raise_marks(sheet)
+            styling.correct(sheet)
     except ImportError:
         raise MissingExtraError("reading a spreadsheet", "documents") from None
-    except (*ZIP_ERRORS, etree.XMLSyntaxError) as error:
+    except (*ZIP_ERRORS, KeyError, etree.XMLSyntaxError) as error:
         raise UnreadableDocumentError(f"corrupt spreadsheet or ZIP file: {error}") from None
     return Document(SPREADSHEET, body.url, body.data, partial(_tree, sheets), parsed=(sheets, styling))
 
@@ -88,7 +86,7 @@ def _read_sheets(data: bytes, max_bytes: int) -> list[Sheet]:
                 raise too_large(f"the sheet {about.name!r}", max_bytes)
             values = sheet.to_python()
             rows = [
-                [value.strip() if type(value) is str else _cell_text(value) for value in row]
+                [value.strip() if type(value) is str else stored_text(value) for value in row]
                 for row in values
             ]
             if sum(len(cell) for row in rows for cell in row) > max_bytes:
@@ -110,17 +108,6 @@ def _read_sheets(data: bytes, max_bytes: int) -> list[Sheet]:
     return sheets
 
 
-def _cell_text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        # Spreadsheets show 15 digits, which hides the binary error in 0.1 + 0.2.
-        return f"{value:.15g}"
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return value.date().isoformat()
-    return str(value)
-
-
 def _tree(sheets: list[Sheet]) -> Element:
     root, body = empty_page()
     for sheet in sheets:
@@ -131,7 +118,7 @@ def _tree(sheets: list[Sheet]) -> Element:
 def _grids(document: Document) -> Iterator[Grid]:
     sheets, styling = document.parsed
     try:
-        yield from (replace(styling.grid(sheet), is_number=sheet.is_number) for sheet in sheets if sheet.rows)
+        yield from (styling.grid(sheet) for sheet in sheets if sheet.rows)
     except (*ZIP_ERRORS, KeyError, etree.XMLSyntaxError) as error:
         raise UnreadableDocumentError(f"corrupt spreadsheet: its formats cannot be read: {error}") from None
 

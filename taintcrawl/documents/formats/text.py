@@ -16,10 +16,10 @@ _WIDE_GAP = re.compile(r"\t[ \t]*| [ \t]+")
 def _read(body: Body) -> Document | None:
     if Kind.TEXT not in body.text_kinds:
         return None
-    return Document(TEXT, body.url, body.data, partial(_tree, body.source), body.source)
+    return body.document(TEXT, partial(text_tree, body.source))
 
 
-def _tree(source: str) -> Element:
+def text_tree(source: str) -> Element:
     root, body = empty_page()
     add_element(body, "pre", source)
     return root

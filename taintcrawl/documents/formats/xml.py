@@ -1,4 +1,4 @@
-"""XML, which includes feeds. Its tables are SDMX data."""
+"""XML, which includes feeds. Its tables are SDMX data, or the sheets of a SpreadsheetML 2003 workbook."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ def _read(body: Body) -> Document | None:
     if Kind.XML not in body.text_kinds:
         return None
     tree = parse_xml(body.source)
-    return Document(XML, body.url, body.data, lambda: tree, body.source)
+    return body.document(XML, lambda: tree)
 
 
 def _text(document: Document) -> str:
@@ -21,9 +21,11 @@ def _text(document: Document) -> str:
 
 
 def _grids(document: Document) -> Iterable[Grid]:
-    from taintcrawl.documents.tables.sdmx import xml_grids
+    from taintcrawl.documents.tables.sdmx import xml as sdmx
+    from taintcrawl.documents.workbooks import spreadsheetml
 
-    return xml_grids(document.tree)
+    read = spreadsheetml.grids if spreadsheetml.is_workbook(document.tree) else sdmx.grids
+    return read(document.tree)
 
 
 XML = Format(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 
 from taintcrawl.documents.tables.cell_text import scaled_unit, status_flag
 from taintcrawl.documents.tables.columns import (
@@ -35,10 +36,20 @@ class Cell:
         return self.table.text(self.row, self.column)
 
     @property
+    def number(self) -> Decimal | None:
+        """Where the file stores a number, that is the figure, whatever its text could be read as."""
+        return self.table.number(self.row, self.column)
+
+    @property
+    def doubt(self) -> str:
+        """Why it must be held, if it must."""
+        return self.table.doubt(self.row, self.column)
+
+    @property
     def row_labels(self) -> tuple[str, ...]:
         row, own = self.table.rows[self.row], self.table.columns[self.column]
         labels = zip(self.table.label_columns, row.labels, strict=True)
-        kept = (text for column, text in labels if column is not own and column.role is not Role.STATUS)
+        kept = (text for column, text in labels if column is not own and column.role.names_row)
         return tuple(dict.fromkeys(collapse(text) for text in (*row.groups, *kept) if text))
 
     @property

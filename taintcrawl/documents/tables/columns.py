@@ -28,6 +28,11 @@ class Role(Enum):
     PERIOD = auto()  # a label that dates its row
     UNIT = auto()
     STATUS = auto()
+    NOTE = auto()  # a cube's attribute: it can find a row, but is no part of what the figure is
+
+    @property
+    def names_row(self) -> bool:
+        return self not in (Role.STATUS, Role.NOTE)
 
 
 @dataclass(slots=True)
@@ -98,6 +103,10 @@ def _headings(grid: Grid, layout: Layout, used: list[int]) -> dict[int, tuple[st
                 if span.column <= column < span.column + span.width:
                     lines[span.row][column] = text
                     merged |= {(row, column) for row in lines if span.row <= row < span.row + span.height}
+    if not grid.is_records and not grid.element:
+        for upper, lower in pairwise(lines):
+            if not any(row == upper for row, _ in merged):
+                _move_to_first_columns(lines[upper], lines[lower])
     found: dict[int, list[str]] = {column: [] for column in used}
     borders: set[int] = set()  # where a heading further up starts
     for position, (row, line) in enumerate(lines.items()):
@@ -121,6 +130,23 @@ def _headings(grid: Grid, layout: Layout, used: list[int]) -> dict[int, tuple[st
     return {column: tuple(" ".join(text.split()) for text in texts) for column, texts in found.items()}
 
 
+def _move_to_first_columns(upper: dict[int, str], lower: dict[int, str]) -> None:
+    """A year may be typed over the middle of its columns. The headings that repeat under it show which."""
+    starts = [column for column, text in upper.items() if text and lower[column]]
+    starts = [column for column in starts if column != next(iter(upper))]
+    if len(widths := {after - before for before, after in pairwise(starts)}) != 1:
+        return
+    width = widths.pop()
+    for shift in range(width):
+        groups = {tuple(lower.get(start - shift + at, "") for at in range(width)) for start in starts}
+        first = read_part(bare(lower.get(starts[0] - shift, "")))
+        # Q3 Q4 Q1 Q2 repeats too, where a table starts and ends in the middle of a year.
+        if len(groups) == 1 and all(groups.pop()) and (first is None or first.number == 1):
+            for start in starts if shift and not upper[starts[0] - shift] else ():
+                upper[start - shift], upper[start] = upper[start], ""
+            return
+
+
 def _assign_roles(grid: Grid, layout: Layout, columns: list[Column]) -> None:
     body = layout.body
     # An odd stride, as rows often repeat in pairs, fours or twelves.
@@ -129,12 +155,7 @@ def _assign_roles(grid: Grid, layout: Layout, columns: list[Column]) -> None:
     only_value = grid.value_column
     if only_value is None:
         only_value = next(
-            (
-                each.number
-                for each in columns
-                if any(text.upper().startswith("OBS_VALUE") for text in each.headings)
-            ),
-            None,
+            (each.number for each in columns if "OBS_VALUE" in map(str.upper, each.headings)), None
         )
     cells = {
         each.number: [
@@ -143,7 +164,9 @@ def _assign_roles(grid: Grid, layout: Layout, columns: list[Column]) -> None:
         for each in columns
     }
     for column in columns:
-        if column.number != only_value and len(columns) > 1:
+        if column.number != only_value and column.number in grid.roles:
+            column.role = grid.roles[column.number]
+        elif column.number != only_value and len(columns) > 1:
             is_label = only_value is not None or (
                 column is columns[0] and not _holds_values(column, cells[column.number])
             )

@@ -1,17 +1,24 @@
-"""A cube as a grid: a row for each observation, and a column for each dimension's codes and for its names."""
+"""A cube as a grid: a row for each observation, and a column for each component's codes and for its names."""
 
+import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from math import isfinite
 from typing import NamedTuple
 
 from taintcrawl.documents.jsondata import json_text
-from taintcrawl.documents.tables.grid import Grid
+from taintcrawl.documents.tables.columns import Role
+from taintcrawl.documents.tables.grid import Grid, plain_numbers
+
+_UNIT = re.compile(r"(?:[A-Z]+_)?UNITS?(?:_MEASURE|_OF_MEASURE)?", re.IGNORECASE)
 
 
-class Dimension(NamedTuple):
+class Component(NamedTuple):
+    """A dimension, an attribute or a measure."""
+
     id: str
     name: str = ""
+    role: Role | None = None  # None where the file does not say whether it is the time
 
 
 class Category(NamedTuple):
@@ -31,34 +38,43 @@ def observed(value: object) -> str:
     )
 
 
+def names_unit(component_id: str) -> bool:
+    return bool(_UNIT.fullmatch(component_id))
+
+
 def cube_grid(
-    dimensions: Sequence[Dimension],
+    components: Sequence[Component],
     observations: Iterable[Observation],
     name: str,
     titles: Sequence[str] = (),
     notes: Sequence[str] = (),
+    measure: str = "OBS_VALUE",
 ) -> Grid:
     rows = [
         [*(text for category in categories for text in category), value] for categories, value in observations
     ]
     kept: list[int] = []
-    ids, names = [], []
-    for number, dimension in enumerate(dimensions):
+    ids, names, roles = [], [], {}
+    for number, component in enumerate(components):
         codes, labels = 2 * number, 2 * number + 1
         has_codes = any(row[codes] for row in rows)
         has_names = any(row[labels] and row[labels] != row[codes] for row in rows)
         for column, wanted in ((codes, has_codes), (labels, has_names)):
             if wanted:
+                if component.role:
+                    roles[len(kept)] = component.role
                 kept.append(column)
-                ids.append(dimension.id)
-                names.append(dimension.name if column == labels or not has_names else "")
-    body = [[*(row[column] for column in kept), row[-1]] for row in rows]
+                ids.append(component.id)
+                names.append(component.name if column == labels or not has_names else "")
+    table = [[*ids, "value"], [*names, measure], *([*(row[at] for at in kept), row[-1]] for row in rows)]
     return Grid(
-        [[*ids, "value"], [*names, "OBS_VALUE"], *body],
+        table,
         name=name,
         titles=[title for title in titles if title],
         notes=notes,
         header_rows=2,
         value_column=len(kept),
+        roles=roles,
         is_records=True,
+        number=plain_numbers(table),
     )

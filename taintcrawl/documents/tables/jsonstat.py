@@ -1,12 +1,20 @@
 """JSON-stat 1 and 2 (https://json-stat.org/format/)."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from math import prod
 from typing import Any
 
 from taintcrawl.documents.jsondata import json_text
 from taintcrawl.documents.tables.cell_text import scaled_unit
-from taintcrawl.documents.tables.cubes import Category, Dimension, Observation, cube_grid, observed
+from taintcrawl.documents.tables.columns import Role
+from taintcrawl.documents.tables.cubes import (
+    Category,
+    Component,
+    Observation,
+    cube_grid,
+    names_unit,
+    observed,
+)
 from taintcrawl.documents.tables.grid import Grid
 
 
@@ -52,15 +60,25 @@ def _grid(name: str, dataset: dict[str, Any]) -> Grid:
             )
             yield [*chosen, Category(unit), Category(_status(status, position))], observed(value)
 
-    dimensions = [Dimension(json_text(each), json_text(described[each].get("label"))) for each in ids]
+    times = (dataset.get("role") or described.get("role") or {}).get("time") or ()
+    dimensions = [
+        Component(json_text(each), json_text(described[each].get("label")), _role(each, times))
+        for each in ids
+    ]
     notes = dataset.get("note") or []
     return cube_grid(
-        [*dimensions, Dimension("unit"), Dimension("status")],
+        [*dimensions, Component("unit", role=Role.UNIT), Component("status", role=Role.STATUS)],
         observations(),
         json_text(name),
         [json_text(dataset.get("label"))],
         [json_text(note) for note in (notes if isinstance(notes, list) else [notes])],
     )
+
+
+def _role(dimension: str, times: Collection[str]) -> Role | None:
+    if dimension in times:
+        return Role.PERIOD
+    return Role.UNIT if names_unit(json_text(dimension)) else Role.LABEL if times else None
 
 
 def _categories(category: dict[str, Any]) -> list[Category]:
@@ -72,13 +90,16 @@ def _categories(category: dict[str, Any]) -> list[Category]:
 
 def _units(category: dict[str, Any]) -> dict[str, str]:
     return {
-        code: scaled_unit(
-            json_text(unit.get("label") or unit.get("base") or unit.get("symbol")),
-            json_text(unit.get("multiplier")),
-        )
+        code: scaled_unit(_unit_name(unit), json_text(unit.get("multiplier")))
         for code, unit in (category.get("unit") or {}).items()
         if isinstance(unit, dict)
     }
+
+
+def _unit_name(unit: dict[str, Any]) -> str:
+    """The label may be only "millions", beside the symbol `$`."""
+    name, symbol = json_text(unit.get("label") or unit.get("base")), json_text(unit.get("symbol"))
+    return name if symbol in name else f"{symbol} {name}".strip()
 
 
 def _status(status: Any, position: int) -> str:

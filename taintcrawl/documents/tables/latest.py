@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from taintcrawl.documents.tables.cell import Cell
 from taintcrawl.documents.tables.cell_text import is_figure, is_missing
-from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.dating import Dating
 from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, listed
 from taintcrawl.documents.tables.model import Table
@@ -65,6 +64,8 @@ def _dated(cells: Sequence[Cell], *, by_row: bool, by_column: bool) -> list[_Dat
                 else None
             )
         has_value = bool(_DIGIT.search(text)) if needs_digit else not is_missing(text)
+        # A formula that was never calculated is blank, but its period is no period to pass over.
+        has_value = has_value or (not table.raw_text(cell.row, cell.column) and bool(cell.doubt))
         if dating and dating.label:
             dated.append(_Dated(cell, dating.written, dating.label, has_value))
         elif dating and has_value:
@@ -149,9 +150,7 @@ def _series(dated: _Dated) -> tuple[object, ...]:
     """All of a cell's labels but its period."""
     table, row = dated.cell.table, dated.cell.table.rows[dated.cell.row]
     labels = (
-        text
-        for column, text in zip(table.label_columns, row.labels, strict=True)
-        if column.role is not Role.STATUS
+        text for column, text in zip(table.label_columns, row.labels, strict=True) if column.role.names_row
     )
     texts = [text for text in (*row.groups, *labels, *dated.cell.headings) if text not in dated.written]
     return (table.name, table.titles), dated.label.rest, *map(_series_key, texts)

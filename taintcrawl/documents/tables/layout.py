@@ -26,7 +26,8 @@ def find_layouts(grid: Grid) -> list[Layout]:
     """Tables may stand one above the other. A new row of headings starts the next."""
     rows = grid.rows
     if grid.is_records and grid.header_rows is not None:
-        return [Layout(header=list(range(grid.header_rows)), body=list(range(grid.header_rows, len(rows))))]
+        body = list(range(grid.header_rows, len(rows)))
+        return [Layout(header=list(range(grid.header_rows)), body=body)] if body else []
     layouts: list[Layout] = []
     pending: list[int] = []
     marked = grid.header_rows or _end_of_series_notes(rows)

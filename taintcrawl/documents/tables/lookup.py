@@ -65,12 +65,12 @@ def find_cell(document: Document, query: Query) -> Found:
     if len(cells) > 1:
         raise ambiguous(cells)
     cell = cells[0]
-    if is_missing(cell.table.raw_text(cell.row, cell.column)):
+    if is_missing(cell.table.raw_text(cell.row, cell.column)) and not cell.doubt:
         shown = f"it shows {quoted(cell.text)}" if cell.text else "it is blank"
         raise NoSuchCellError(
             f"the cell at {listed((*cell.row_labels, *cell.headings))} has no value: {shown}"
         )
-    if doubt := cell.table.doubt(cell.row, cell.column):
+    if doubt := cell.doubt:
         raise NoSuchCellError(
             f"the cell at {listed((*cell.row_labels, *cell.headings))} shows {quoted(cell.text)}, but {doubt}"
         )

@@ -1,8 +1,11 @@
 """A table whose rows have labels and whose columns have headings, whatever format it came in."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from taintcrawl.documents.model import Document, Element
@@ -140,8 +143,11 @@ class Table:
         return collapse(self.grid.shown(*self._place(row, column)) if raw and self.grid.shown else raw)
 
     def value_text(self, row: int, column: int) -> str:
-        """Like raw_text, but a zero that stands for a missing value is the mark that a reader sees."""
-        if (raw := self.raw_text(row, column)) != "0":
+        """Like raw_text, but a number that stands for a missing value is the mark that a reader sees."""
+        raw = self.raw_text(row, column)
+        if raw and self.grid.is_unseen and self.grid.is_unseen(*self._place(row, column)):
+            return ""
+        if raw != "0":
             return raw
         labels = zip(self.label_columns, self.rows[row].labels, strict=True)
         is_flagged = any(
@@ -149,10 +155,21 @@ class Table:
         )
         return "" if is_flagged else self.text(row, column)
 
+    def number(self, row: int, column: int) -> Decimal | None:
+        """The number that the file stores, rounded and scaled as it is shown. None if it stores only text."""
+        if not (self.grid.number and self.raw_text(row, column)):
+            return None
+        stored = self.grid.number(*self._place(row, column))
+        if stored and self.grid.shown:
+            # A format that writes "million" has not made the number smaller.
+            worded = set(read_number(self.text(row, column)).values())
+            return next((each for power in (6, 9) if (each := stored.scaleb(power)) in worded), stored)
+        return stored
+
     def multiplier(self, row: int) -> str:
         """SDMX gives "thousands" apart from the unit, as a power of ten."""
         column = self._multiplier_column
-        return "" if column is None else self.raw_text(row, column)
+        return "" if column is None else self.raw_text(row, column).partition(": ")[0]
 
     @cached_property
     def _multiplier_column(self) -> int | None:
@@ -163,17 +180,31 @@ class Table:
         """Why the cell's text may not be the figure under its heading, if there is a reason."""
         cells = self.grid.rows[self.rows[row].number]
         width = self._headed_width
-        extra = list(filter(None, cells[width:])) if width else []
-        if extra and (is_figure(extra[-1]) or _SPLIT_THOUSANDS.search(",".join(cells))):
+        if 0 < width < len(cells) and self._is_shifted(cells):
             return f"its row has {len(cells)} cells under {width} headings: a separator may lack its quotes"
         raw = self.raw_text(row, column)
-        if raw == "0" and self.grid.is_folded and self.grid.is_folded(*self._place(row, column)):
-            return "a zero in a hidden row or column may only be a placeholder"
+        if self.grid.doubt and (doubt := self.grid.doubt(*self._place(row, column))):
+            return doubt
         if (" " in raw or "\n" in raw) and read_number(self.text(row, column)):
             element = self.element(row, column)
             if joins_numbers(element) if element is not None else re.search(r"\d\s*\n\s*\d", raw):
                 return "it holds several figures, one above the other"
         return ""
+
+    def _is_shifted(self, cells: list[str]) -> bool:
+        """Whether a row that runs past the headings may have a stray separator, and not only a remark."""
+        if not (extra := list(filter(None, cells[self._headed_width :]))):
+            return len(cells) > self._usual_width
+        values = (
+            "".join(cells[each.number : each.number + 1]) for each in self.columns if each.role is Role.VALUE
+        )
+        has_words = not all(is_figure(text) or is_missing(text) for text in islice(values, 1))
+        return has_words or is_figure(extra[-1]) or bool(_SPLIT_THOUSANDS.search(",".join(cells)))
+
+    @cached_property
+    def _usual_width(self) -> int:
+        widths = Counter(len(self.grid.rows[number]) for number in self._layout.body[:1000])
+        return min(widths, key=lambda width: (-widths[width], width))
 
     @cached_property
     def _headed_width(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from taintcrawl.documents.jsondata import json_text
-from taintcrawl.documents.tables.grid import Grid
+from taintcrawl.documents.tables.grid import Grid, plain_numbers
 
 Path = tuple[str, ...]
 _MOST_EMPTY_CELLS_PER_FILLED = 50
@@ -12,9 +12,8 @@ _MOST_EMPTY_CELLS_PER_FILLED = 50
 
 def grids(data: Any, path: Path = ()) -> Iterator[Grid]:
     if isinstance(data, list) and data and all(map(_is_row, data)):
-        yield Grid(
-            [[json_text(cell).strip() for cell in row] for row in data], name=".".join(path), is_records=True
-        )
+        rows = [[json_text(cell).strip() for cell in row] for row in data]
+        yield Grid(rows, name=".".join(path), is_records=True, number=plain_numbers(rows))
     elif isinstance(data, list) and data and all(isinstance(entry, dict) for entry in data):
         yield from _record_grid([record for entry in data for record in _records(entry, ())], path)
     elif isinstance(data, dict) and len(data) > 1 and _are_alike(list(data.values())):
@@ -70,5 +69,5 @@ def _record_grid(records: list[dict[Path, str]], path: Path) -> Iterator[Grid]:
         return
     depth = max(map(len, keys))
     header = [[key[level] if level < len(key) else "" for key in keys] for level in range(depth)]
-    rows = [[record.get(key, "") for key in keys] for record in records]
-    yield Grid(header + rows, name=".".join(path), header_rows=depth, is_records=True)
+    rows = header + [[record.get(key, "") for key in keys] for record in records]
+    yield Grid(rows, name=".".join(path), header_rows=depth, is_records=True, number=plain_numbers(rows))

@@ -9,6 +9,7 @@ from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import UnreadableDocumentError, too_large
 
 BYTES_PER_CELL = 10
+MARKUP_FACTOR = 4  # a cell takes about that many times more bytes in XML than in a CSV file
 _FILLED_CELL = re.compile(
     rb"""<(?:\w+:)?c\s[^<>]*?\br\s*=\s*["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*+(?<!/)>"""
 )
@@ -17,8 +18,8 @@ _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 def check_archive(archive: zipfile.ZipFile, max_bytes: int) -> None:
     """The reader allocates a sheet's whole rectangle at once, so its size is measured beforehand."""
-    if sum(member.file_size for member in archive.infolist()) > max_bytes:
-        raise too_large("the spreadsheet", max_bytes)
+    if sum(member.file_size for member in archive.infolist()) > MARKUP_FACTOR * max_bytes:
+        raise too_large("the spreadsheet", max_bytes, MARKUP_FACTOR)
     if "META-INF/manifest.xml" in archive.namelist():
         manifest = read_member(archive, archive.getinfo("META-INF/manifest.xml"))
         if b"encryption-data" in manifest:

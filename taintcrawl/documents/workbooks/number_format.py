@@ -7,14 +7,20 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 from math import isfinite
+from typing import NamedTuple
 
-# 14 and 22 follow the reader's own settings, so they are shown in the ISO form.
+# 14 and 22 follow the reader's own settings, so they are shown in the ISO form. So does the currency
+# of 5 to 8, 42 and 44, which is left out.
 BUILT_IN = {
     0: "General",
     1: "0",
     2: "0.00",
     3: "#,##0",
     4: "#,##0.00",
+    5: "#,##0;(#,##0)",
+    6: "#,##0;(#,##0)",
+    7: "#,##0.00;(#,##0.00)",
+    8: "#,##0.00;(#,##0.00)",
     9: "0%",
     10: "0.00%",
     11: "0.00E+00",
@@ -33,11 +39,23 @@ BUILT_IN = {
     38: "#,##0;(#,##0)",
     39: "#,##0.00;(#,##0.00)",
     40: "#,##0.00;(#,##0.00)",
+    41: '#,##0;(#,##0);"-"',
+    42: '#,##0;(#,##0);"-"',
+    43: '#,##0.00;(#,##0.00);"-"',
+    44: '#,##0.00;(#,##0.00);"-"',
     45: "mm:ss",
     46: "[h]:mm:ss",
     47: "mm:ss.0",
     48: "##0.0E+0",
     49: "@",
+    # East Asian dates, and Thai numbers.
+    **dict.fromkeys((*range(27, 32), 36, *range(50, 55), 57, 58), "yyyy-mm-dd"),
+    59: "0",
+    60: "0.00",
+    61: "#,##0",
+    62: "#,##0.00",
+    67: "0%",
+    68: "0.00%",
 }
 _TOKEN = re.compile(
     r'"[^"]*"|[\\_*].|\[[^]]*\]|general|am/pm|e[-+]|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL
@@ -52,27 +70,48 @@ _COMPARE = {
     "=": operator.eq,
     "<>": operator.ne,
 }
+_SIGNED = re.compile(r"^[^0#?]*[-−–(△▲▼][^0#?]*[0#?]|[0#?]\s*[-−–]\s*$")
 _DIGITS = ("0", "#", "?")
 _WIDE = Context(prec=700, rounding=ROUND_HALF_UP)
 _LONGEST_CODE = 255
 
 
-def format_value(value: object, code: str, *, from_1904: bool = False) -> str:
-    """Empty if the format shows nothing, or cannot show this value."""
+class Shown(NamedTuple):
+    text: str
+    number: Decimal | None = None  # that the text stands for
+
+
+def show_value(value: object, code: str, *, from_1904: bool = False) -> Shown | None:
+    """None if the format cannot show this value."""
     epoch = datetime.datetime.fromisoformat("1904-01-01" if from_1904 else "1899-12-30")
     days = _as_days(value, epoch)
     if days is None or not isfinite(days):
-        return ""
-    tokens, number = _section(_sections(code[:_LONGEST_CODE]), Decimal(f"{days:.15g}"))
+        return None
+    number = Decimal(f"{days:.15g}")
+    tokens, writes_sign = _section(_sections(code[:_LONGEST_CODE]), number)
     if any(_TIME_PART.fullmatch(token.lower()) for token in tokens):
         try:
-            return " ".join(_time(tokens, days, epoch).split())
+            return Shown(" ".join(_time(tokens, days, epoch).split()))
         except OverflowError:
-            return ""
+            return None
     if not isinstance(value, int | float):
-        return ""
-    text = " ".join(_number(tokens, abs(number)).split())
-    return f"-{text}" if number < 0 and re.search("[1-9]", text) else text
+        return None
+    written, size = _number(tokens, abs(number))
+    text = " ".join(written.split())
+    if not re.search(r"\d", text) or not any(
+        token in _DIGITS or token.lower() == "general" for token in tokens
+    ):
+        return Shown(text, None if number else number)
+    if number >= 0 or not size:
+        return Shown(text, size)
+    return Shown(text if writes_sign else f"-{text}", -size)
+
+
+def may_mask(code: str) -> bool:
+    """Whether it can show a mark, or nothing, for a number other than zero."""
+    sections = _sections(code[:_LONGEST_CODE])
+    numeric = [any(token in _DIGITS or token[0].lower() in "gymdhs" for token in each) for each in sections]
+    return not all(numeric if _CONDITION.search(code) else numeric[:2])
 
 
 def _as_days(value: object, epoch: datetime.datetime) -> float | None:
@@ -98,8 +137,8 @@ def _sections(code: str) -> list[list[str]]:
     return [section for section in sections[:3] if "@" not in section] or [["General"]]
 
 
-def _section(sections: list[list[str]], number: Decimal) -> tuple[list[str], Decimal]:
-    """The section that applies, and the number without its sign if the section writes one."""
+def _section(sections: list[list[str]], number: Decimal) -> tuple[list[str], bool]:
+    """The section that applies, and whether it writes a sign of its own."""
     conditions = [next(filter(None, map(_CONDITION.fullmatch, section)), None) for section in sections]
     if any(conditions):
         applies = [not each or _COMPARE[each[1]](number, Decimal(each[2])) for each in conditions]
@@ -107,9 +146,10 @@ def _section(sections: list[list[str]], number: Decimal) -> tuple[list[str], Dec
     elif number < 0 and len(sections) > 1:
         section = sections[1]
     else:
-        return sections[2 if number == 0 and len(sections) > 2 else 0], number
+        return sections[2 if number == 0 and len(sections) > 2 else 0], False
     # Where only the colour tells that a number is negative, its text must keep the sign.
-    return section, abs(number) if re.search("[-−–(△▲▼]", "".join(map(_literal, section))) else number
+    shape = "".join("0" if token.lower() == "general" else _literal(token) for token in section)
+    return section, bool(_SIGNED.search(shape))
 
 
 def _literal(token: str) -> str:
@@ -120,15 +160,18 @@ def _literal(token: str) -> str:
     return "" if len(token) > 1 and token[0] in "[_*" else token
 
 
-def _number(tokens: list[str], number: Decimal) -> str:
+def _number(tokens: list[str], number: Decimal) -> tuple[str, Decimal]:
+    """The text, and the number as it is rounded and scaled there."""
     number = number.scaleb(2 * tokens.count("%"))
     lowered = [token.lower() for token in tokens]
     places = [index for index, token in enumerate(tokens) if token in _DIGITS]
     if "general" in lowered or not places:
         plain = f"{number.normalize(_WIDE):f}"
-        return "".join(plain if token.lower() == "general" else _literal(token) for token in tokens)
+        return "".join(plain if token.lower() == "general" else _literal(token) for token in tokens), Decimal(
+            plain
+        )
     if "/" in tokens[places[0] :] and "?" in tokens:
-        return _fraction("".join(tokens), number)
+        return _fraction("".join(tokens), number), number
     if marks := [index for index, token in enumerate(lowered) if token in ("e+", "e-")]:
         mantissa, mark = tokens[: marks[0]], tokens[marks[0]]
         step = max(sum(token in _DIGITS for token in mantissa[: [*mantissa, "."].index(".")]), 1)
@@ -137,8 +180,9 @@ def _number(tokens: list[str], number: Decimal) -> str:
             Decimal(f"{number:.{max(decimals, 0) + step - 1}e}").adjusted() // step * step if number else 0
         )
         sign = "-" if power < 0 else mark[1].strip("-")
-        exponent = _number(tokens[marks[0] + 1 :], Decimal(abs(power)))
-        return _number(mantissa, number.scaleb(-power)) + mark[0] + sign + exponent
+        exponent = _number(tokens[marks[0] + 1 :], Decimal(abs(power)))[0]
+        digits, size = _number(mantissa, number.scaleb(-power))
+        return digits + mark[0] + sign + exponent, size.scaleb(power)
     point = tokens.index(".") if "." in tokens else places[-1] + 1
     whole_places = [index for index in places if index < point]
     fraction_places = [index for index in places if index > point]
@@ -160,7 +204,8 @@ def _number(tokens: list[str], number: Decimal) -> str:
         whole, shown[index] = whole[:-1], whole[-1:]
     first = whole_places[0] if whole_places else point
     shown[first] = whole + shown[first]
-    return "".join(shown)
+    decimals = sum(bool(shown[index]) for index in fraction_places)
+    return "".join(shown), rounded.quantize(Decimal(1).scaleb(-decimals), context=_WIDE)
 
 
 def _fraction(code: str, number: Decimal) -> str:

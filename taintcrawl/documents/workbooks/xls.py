@@ -9,8 +9,8 @@ import xlrd
 from taintcrawl.documents.model import UnreadableDocumentError
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.text import raised
-from taintcrawl.documents.workbooks import Sheet, Styling, styled_grid
-from taintcrawl.documents.workbooks.number_format import BUILT_IN
+from taintcrawl.documents.workbooks import STRUCK, Hidden, Sheet, Style, StyledSheet, Styling
+from taintcrawl.documents.workbooks.number_format import BUILT_IN, may_mask
 
 _SUPERSCRIPT = 1
 
@@ -37,7 +37,7 @@ class XlsStyling(Styling):
         except Exception:
             return None
 
-    def raise_marks(self, sheet: Sheet) -> None:
+    def correct(self, sheet: Sheet) -> None:
         fonts = self._book.font_list if self._book else ()
         raised_fonts = {number for number, font in enumerate(fonts) if font.escapement == _SUPERSCRIPT}
         if not raised_fonts or (styled := self._sheet(sheet.name)) is None:
@@ -58,12 +58,31 @@ class XlsStyling(Styling):
                 f"corrupt spreadsheet: the formats of {sheet.name!r} cannot be read"
             )
 
-        def style_at(row: int, column: int) -> tuple[str, int]:
+        def style_at(row: int, column: int) -> Style:
             try:
                 style = book.xf_list[styled.cell_xf_index(row, column)]
                 code = book.format_map[style.format_key].format_str
+                doubt = STRUCK if book.font_list[style.font_index].struck_out else ""
             except (LookupError, AttributeError):
-                return "General", 0
-            return BUILT_IN.get(style.format_key) or code or "General", style.alignment.indent_level
+                return Style()
+            return Style(_code(style.format_key, code), style.alignment.indent_level, doubt)
 
-        return styled_grid(sheet, style_at, from_1904=bool(book and book.datemode))
+        hidden = Hidden() if styled is None else _hidden(styled)
+        codes = [each.format_str or "" for each in book.format_map.values()] if book else []
+        seen = StyledSheet(sheet, style_at, hidden, from_1904=bool(book and book.datemode))
+        return seen.grid(may_mask=any(may_mask(code or "0") for code in codes))
+
+
+def _code(key: int, stored: str | None) -> str:
+    """An XLS file spells out the built-in formats that have a currency."""
+    is_own = key in (5, 6, 7, 8, 41, 42, 43, 44)
+    return (stored if is_own else BUILT_IN.get(key)) or stored or "General"
+
+
+def _hidden(sheet: Any) -> Hidden:
+    rows, columns = (
+        {number: bool(line.outline_level) for number, line in lines.items() if line.hidden}
+        for lines in (sheet.rowinfo_map, sheet.colinfo_map)
+    )
+    # xlrd does not tell whether a filter hides a row.
+    return Hidden((), {number for number, is_folded in columns.items() if not is_folded}, rows, columns)

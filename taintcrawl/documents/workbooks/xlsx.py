@@ -4,7 +4,7 @@ import io
 import posixpath
 import re
 import zipfile
-from functools import cache
+from functools import cache, lru_cache
 
 from lxml import etree
 
@@ -12,14 +12,28 @@ from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Element
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.text import raised
-from taintcrawl.documents.workbooks import Sheet, Styling, styled_grid, with_members
-from taintcrawl.documents.workbooks.number_format import BUILT_IN
+from taintcrawl.documents.workbooks import (
+    STRUCK,
+    WHITE,
+    Hidden,
+    Sheet,
+    Style,
+    StyledSheet,
+    Styling,
+    with_members,
+)
+from taintcrawl.documents.workbooks.number_format import BUILT_IN, may_mask
 
 _ROW = re.compile(rb"<(?:\w+:)?row\b([^<>]*)>")
 _CELL = re.compile(rb"<(?:\w+:)?c\b([^<>]*)>")
 _PLACE = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{0,3})(\d{1,9})""")
 _HIDDEN_LINE = re.compile(rb"""<(?:\w+:)?(row|col)\b[^<>]*?\bhidden\s*=\s*["'](?:1|true)[^<>]*>""")
-_BOUND = re.compile(rb"""\b(r|min|max)\s*=\s*["'](\d{1,9})""")
+_BOUND = re.compile(rb"""\b(r|min|max|outlineLevel)\s*=\s*["'](\d{1,9})""")
+_FORMULA = re.compile(
+    rb"<(?:\w+:)?c\b([^<>]*)>\s*<(?:\w+:)?f\b(?:[^<>]*/>|[^<]*</(?:\w+:)?f>)\s*(?:<(?:\w+:)?v>([^<]*))?"
+)
+_TEXT_RESULT = re.compile(rb"""\bt\s*=\s*["'](?:str|inlineStr)""")
+_MOST_COLUMNS = 16_384
 _STYLE = re.compile(rb"""\bs\s*=\s*["'](\d{1,9})""")
 
 
@@ -29,6 +43,7 @@ class XlsxStyling(Styling):
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._names = {name.lower(): name for name in self._archive.namelist()}
         self._part = cache(self._read_part)
+        self._sheet_xml = lru_cache(1)(self._read_sheet)
         self._styles = cache(self._read_styles)
 
     def with_raised_marks(self) -> bytes:
@@ -44,42 +59,58 @@ class XlsxStyling(Styling):
                 changed[name] = etree.tostring(root, encoding="utf-8")
         return with_members(self.data, changed)
 
-    def grid(self, sheet: Sheet) -> Grid:
-        styles = self._styles()
-        content = self._sheet_xml(sheet.name) if any(style != ("General", 0) for style in styles) else b""
-        rows = _row_ranges(content)
+    def correct(self, sheet: Sheet) -> None:
+        content = self._sheet_xml(sheet.name)
+        if not re.search(rb"</(?:\w+:)?f>", content):
+            return
+        settings = self._part("xl/workbook.xml").find("{*}calcPr")
+        is_left_to_readers = settings is None or settings.get("fullCalcOnLoad") in ("1", "true")
+        formulas = [
+            (place, cell[2])
+            for cell in _FORMULA.finditer(content)
+            if (place := _PLACE.search(cell[1])) and (cell[2] or not _TEXT_RESULT.search(cell[1]))
+        ]
+        are_zeros_false = is_left_to_readers and all(result in (None, b"", b"0") for _, result in formulas)
+        for place, result in formulas:
+            if not result or are_zeros_false:
+                sheet.mark_uncalculated(int(place[2]) - 1, _column_number(place[1]))
 
-        def style_at(row: int, column: int) -> tuple[str, int]:
-            number = _style_number(content, rows[row], column) if row in rows else 0
-            return styles[number] if number < len(styles) else ("General", 0)
+    def grid(self, sheet: Sheet) -> Grid:
+        styles, content = self._styles(), self._sheet_xml(sheet.name)
+        rows = cache(lambda: _row_ranges(content))
+        is_plain = all(style == Style() for style in styles)
+
+        def style_at(row: int, column: int) -> Style:
+            number = 0 if is_plain or row not in rows() else _style_number(content, rows()[row], column)
+            return styles[number] if number < len(styles) else Style()
 
         properties = self._part("xl/workbook.xml").find("{*}workbookPr")
         from_1904 = properties is not None and properties.get("date1904") in ("1", "true")
-        grid = styled_grid(sheet, style_at, from_1904=from_1904)
-        hidden = cache(lambda: _hidden_lines(content or self._sheet_xml(sheet.name)))
-        grid.is_folded = lambda row, column: (
-            row + sheet.top in hidden()[0] or any(column + sheet.left in each for each in hidden()[1])
-        )
-        return grid
+        seen = StyledSheet(sheet, style_at, _hidden_lines(content), from_1904=from_1904)
+        return seen.grid(may_mask=any(may_mask(style.code) for style in styles))
 
     def _read_part(self, name: str) -> Element:
         return _parse(self._archive.read(self._names[name]) if name in self._names else b"<none/>")
 
-    def _read_styles(self) -> list[tuple[str, int]]:
+    def _read_styles(self) -> list[Style]:
         root = self._part("xl/styles.xml")
         codes = BUILT_IN | {
             int(each.get("numFmtId", "0")): each.get("formatCode", "General")
             for each in root.iterfind("{*}numFmts/{*}numFmt")
         }
+        fonts = dict(enumerate(root.iterfind("{*}fonts/{*}font")))
         return [
-            (
+            Style(
                 codes.get(int(style.get("numFmtId", "0")), "General"),
                 sum(int(each.get("indent", "0")) for each in style.iterfind("{*}alignment")),
+                ""
+                if (font := fonts.get(int(style.get("fontId", "0")))) is None
+                else _font_doubt(font, is_filled=style.get("fillId", "0") != "0"),
             )
             for style in root.iterfind("{*}cellXfs/{*}xf")
         ]
 
-    def _sheet_xml(self, name: str) -> bytes:
+    def _read_sheet(self, name: str) -> bytes:
         targets = {
             each.get("Id"): each.get("Target", "") for each in self._part("xl/_rels/workbook.xml.rels")
         }
@@ -107,16 +138,30 @@ def _row_ranges(content: bytes) -> dict[int, tuple[int, int]]:
     return ranges
 
 
-def _hidden_lines(content: bytes) -> tuple[set[int], list[range]]:
-    """The hidden rows, and the runs of hidden columns."""
-    rows, columns = set(), []
-    for line in _HIDDEN_LINE.finditer(content):
+def _hidden_lines(content: bytes) -> Hidden:
+    rows, columns, folded_rows, folded_columns = (set[int]() for _ in range(4))
+    is_filtered = b"filterColumn" in content
+    for line in _HIDDEN_LINE.finditer(content) if b"hidden" in content else ():
         numbers = {name: int(number) for name, number in _BOUND.findall(line[0])}
+        is_folded = numbers.get(b"outlineLevel", 0) > 0
         if line[1] == b"row":
-            rows.add(numbers.get(b"r", 0) - 1)
+            (folded_rows if is_folded or is_filtered else rows).add(numbers.get(b"r", 0) - 1)
         else:
-            columns.append(range(numbers.get(b"min", 0) - 1, numbers.get(b"max", 0)))
-    return rows, columns
+            run = range(numbers.get(b"min", 0) - 1, min(numbers.get(b"max", 0), _MOST_COLUMNS))
+            (folded_columns if is_folded else columns).update(run)
+    return Hidden(rows, columns, folded_rows, folded_columns)
+
+
+def _font_doubt(font: Element, *, is_filled: bool) -> str:
+    strike, colour = font.find("{*}strike"), font.find("{*}color")
+    if strike is not None and strike.get("val") not in ("0", "false"):
+        return STRUCK
+    is_white = (
+        colour is not None
+        and colour.get("tint") is None
+        and (colour.get("rgb", "").upper().endswith("FFFFFF") or colour.get("theme") == "0")
+    )
+    return WHITE if is_white and not is_filled else ""
 
 
 def _style_number(content: bytes, row: tuple[int, int], wanted: int) -> int:
