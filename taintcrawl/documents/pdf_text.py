@@ -3,10 +3,12 @@
 import ctypes
 import math
 import re
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from taintcrawl.documents.pdf_unseen import unseen_characters
 from taintcrawl.documents.tables.cell_text import is_figure, is_missing
 from taintcrawl.documents.tables.words import Word, phrases_of, visual_lines
 from taintcrawl.documents.text import CELL, collapse, raised
@@ -20,12 +22,13 @@ class PageText(NamedTuple):
     drawn: str  # the lines in the order in which they are drawn
     words: list[Word]
     line_numbers: list[int]  # in `drawn`, of each word
+    turn: int  # quarter turns that the words have been given
 
 
 class _Glyphs:
     """PDFium's characters, turned so that most of the text runs from left to right."""
 
-    def __init__(self, textpage: Any) -> None:
+    def __init__(self, textpage: Any, unseen: Collection[int]) -> None:
         self.page = textpage.raw
         count = textpage.count_chars()
         self.text: str = textpage.get_text_range()
@@ -33,6 +36,8 @@ class _Glyphs:
         self.is_complete = len(self.text) == count
         if not self.is_complete:
             self.text = "".join(map(self._character, range(count)))
+        if unseen:
+            self.text = "".join(" " if at in unseen else each for at, each in enumerate(self.text))
         angles = [raw.FPDFText_GetCharAngle(self.page, index) for index in range(0, count, count // 15 + 1)]
         turns = [round(angle / (math.pi / 2)) % 4 for angle in angles]
         self.turn = max(turns, key=turns.count, default=0)
@@ -68,8 +73,8 @@ class _Glyphs:
         return 0 < 2.5 * height < width and 0.1 * glyph.size < rise < 0.5 * glyph.size
 
 
-def read_page(textpage: Any) -> PageText:
-    glyphs = _Glyphs(textpage)
+def read_page(page: Any, textpage: Any) -> PageText:
+    glyphs = _Glyphs(textpage, unseen_characters(page, textpage))
     source = glyphs.text
     shown = list(source)
     breaks = set()
@@ -97,7 +102,7 @@ def read_page(textpage: Any) -> PageText:
     drawn = "".join(shown)
     if not glyphs.is_complete:
         drawn = re.sub("[\x03\x93\x94\x96\x97\x98]", "", drawn)
-    return PageText(_hyphenated(drawn), words, line_numbers)
+    return PageText(_hyphenated(drawn), words, line_numbers, glyphs.turn)
 
 
 def _hyphenated(text: str) -> str:

@@ -32,6 +32,9 @@ _DAYS = [
         rf"^(?P<y>{_Y})\.? (?P<m>{_WORD})\.? (?P<d>\d\d?)\.?$",
     )
 ]
+_ROMAN_QUARTER = re.compile(rf"^({_Y})([tq])(i{{1,3}}|iv)$")
+_DAY_OF_YEAR = re.compile(rf"({_Y})-(?:d([0-3]\d\d)|a1)")
+_DURATION = re.compile(rf"({_Y}-\d\d-\d\d)(?:t[\d:.+z-]+)?/p(?:(\d+)y)?(?:(\d+)m)?(?:(\d+)d)?(?:t\w+)?")
 _MONTH_RANGE = re.compile(rf"({_Y})/ ?(\d\d?)- ?(\d\d?)(?!\d)")
 _NUMERIC_MONTH = re.compile(
     rf"(?<![\d.])({_Y})(?:[-/:_]| ?[-/] ?|\. ?)(\d\d?)(?![\d]|[.,]\d)|^({_Y}) ?([01]\d)$"
@@ -87,7 +90,10 @@ def read_period(label: str) -> PeriodLabel | None:
     text = _FISCAL_YEAR.sub(r"20\1", words.fold_periods(label))
     if (short := _SHORT_YEAR.fullmatch(text)) and (not short[1] or read_part(short[1])):
         text = f"{short[1]} {full_year(short[2])}"
+    text = _ROMAN_QUARTER.sub(r"\1 \2 \3", text)
     with suppress(ValueError, OverflowError):
+        if period := _in_sdmx_form(text):
+            return PeriodLabel((period, period), "")
         for match, first, second in _numeric_readings(text):
             rest = named_parts(f"{text[: match.start()]} {text[match.end() :]}")[1]
             return PeriodLabel((first, second), rest) if first or second else None
@@ -134,6 +140,20 @@ def _part_of(year: int, part: Part) -> Period:
     return Period(
         date(year, end - months + 1, 1), date(year + end // 12, end % 12 + 1, 1) - timedelta(days=1)
     )
+
+
+def _in_sdmx_form(text: str) -> Period | None:
+    """`2025-A1`, the day `2025-D032`, or a first day with a duration: `2025-04-01/P1Y`."""
+    if found := _DAY_OF_YEAR.fullmatch(text):
+        year = _part_of(int(found[1]), Part(1, 1))
+        day = year.first + timedelta(days=int(found[2] or 1) - 1)
+        return Period(day, day) if found[2] else year
+    if not (found := _DURATION.fullmatch(text)):
+        return None
+    first = date.fromisoformat(found[1])
+    years, months, days = (int(each or 0) for each in found.group(2, 3, 4))
+    year, month = divmod(12 * (first.year + years) + first.month - 1 + months, 12)
+    return Period(first, max(first, date(year, month + 1, 1) + timedelta(days=first.day + days - 2)))
 
 
 def _numeric_readings(text: str) -> Iterator[tuple[re.Match[str], Period | None, Period | None]]:

@@ -41,7 +41,7 @@ WEEKDAYS = listed("calendar", "weekdays").union(_CLDR["weekdays"])
 # English months and weekdays, as they are written. In other languages many are also everyday words.
 CAPITALISED_NAMES: list[str] = _CLDR["english"]
 
-_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}  # the year before the first
+ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}  # the year before the first
 _NUMERALS = {name.removesuffix("月"): number for number, name in _CLDR["chinese_months"].items()} | {
     "元": "1"
 }
@@ -66,7 +66,7 @@ def fold_periods(text: str) -> str:
         r"(十[一二]?|[一二三四五六七八九元])(?=月|季|四半期|年)", lambda found: _NUMERALS[found[0]], text
     )
     text = re.sub(
-        rf"({'|'.join(_ERAS)}) ?(\d{{1,3}})(?=年)", lambda era: str(_ERAS[era[1]] + int(era[2])), text
+        rf"({'|'.join(ERAS)}) ?(\d{{1,3}})(?= ?年)", lambda era: str(ERAS[era[1]] + int(era[2])), text
     )
     for pattern, plain in _EAST_ASIAN_FORMS:
         text = re.sub(pattern, plain, text)

@@ -58,7 +58,7 @@ def _read(body: Body) -> Document | None:
                 size += textpage.count_chars()
                 if size > body.max_bytes:
                     raise too_large("the PDF", body.max_bytes)
-                text, fields = read_page(textpage), list(_fields(pdf, page))
+                text, fields = read_page(page, textpage), list(_fields(pdf, page))
                 section = etree.SubElement(tree_body, "section", id=f"page-{number}")
                 for line in text.drawn.splitlines() if text.drawn.strip() else _describe_picture(page):
                     if line.strip():
@@ -109,6 +109,8 @@ def _with_fields(page: "PageText", fields: list[_Field]) -> "PageText":
 
     for field in fields:
         left, right, bottom, top = field.box
+        for _ in range(page.turn):
+            left, right, bottom, top = -top, -bottom, left, right
         beside = [word for word in page.words if bottom - 2 <= -word.baseline <= top and word.left < left]
         baseline, size = (beside[-1].baseline, beside[-1].size) if beside else (-bottom, 10)
         page.words.append(Word(field.value, left, right, baseline, size, len(page.words)))

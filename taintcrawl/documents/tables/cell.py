@@ -14,7 +14,7 @@ from taintcrawl.documents.tables.model import Table
 from taintcrawl.documents.text import collapse
 from taintcrawl.quantities.marks import footnotes
 from taintcrawl.quantities.numbers import read_number
-from taintcrawl.quantities.units import is_unit_line, written_unit
+from taintcrawl.quantities.units import is_unit_line, multipliers_in, read_unit, unit_beside, written_unit
 
 
 def unit_lines(table: Table) -> tuple[str, ...]:
@@ -69,7 +69,10 @@ class Cell:
             if units
             else written_unit((*self.headings[::-1], *self.row_labels[::-1], *unit_lines(table)))
         )
-        return scaled_unit(unit, table.multiplier(self.row))
+        # A heading or the format itself usually says "millions" where the format divides by a million.
+        scale = table.scale(self.row, self.column)
+        is_unsaid = scale and not multipliers_in(read_unit(unit) | unit_beside(self.text))
+        return scaled_unit(unit, table.multiplier(self.row) or (str(scale) if is_unsaid else ""))
 
     @property
     def status(self) -> str:

@@ -11,12 +11,17 @@ from taintcrawl.documents.tables.layout import Layout
 from taintcrawl.quantities import words
 from taintcrawl.quantities.marks import bare, label_key
 from taintcrawl.quantities.periods import read_part, read_period
+from taintcrawl.quantities.series import counted_by, spelt_out
+from taintcrawl.quantities.units import read_unit
 
 _SAMPLE_ROWS = 300
 _CODE = re.compile(r"(?:.*[ _.-])?(?:id|code|kode?|codigo|key|nr|fips|geoid|rank|age|alder|alter)|no\.?|#")
-_YEAR = re.compile(r"(?:.*[ _.-])?(?:year|yr|jahr|ar|aar|annee|ano|anno|jaar|rok|vuosi|年)")
+_YEAR = re.compile(
+    r"(?:.*[ _.-])?(?:year|yr|jahr|ar|aar|annee|ano|anno|jaar|rok|vuosi|年[次度份別月]?|ปี|พ\.ศ\.?)"
+)
 _TIME = re.compile(r"time|period|date|datum|fecha|\btid\b|zeit")
 _RELEASE = re.compile(r"update|release|publi|modified|revis|vintage|base")
+_CODE_LIKE = re.compile(r"[IV]{1,3}\.?|[HKMSTW]-?\d")
 _DAY = frozenset({"day", "dag", "tag", "jour", "dia"})
 _UNIT = re.compile(r"units?(?:[ _](?:of[ _])?measure)?|uom|enhet|einheit|unite|unidad")
 _STATUS = re.compile(r"(?:obs_)?(?:status|flags?)|footnote_codes")
@@ -113,6 +118,12 @@ def _headings(grid: Grid, layout: Layout, used: list[int]) -> dict[int, tuple[st
         below = [lines[each] for each in layout.header[position + 1 :]]
         spread = ""
         starts = set()
+        # A unit that stands alone under a row of periods, below the first, is that of them all.
+        filled = [column for column in used if line[column]]
+        is_unit_row = position > 0 and filled == used[1:2] and bool(read_unit(line[used[1]]))
+        is_unit_row = is_unit_row and any(
+            all(is_period(each[column]) for column in used[1:]) for each in lines.values()
+        )
         for column in used:
             text = line[column]
             has_lower = any(each[column] for each in below)
@@ -124,6 +135,8 @@ def _headings(grid: Grid, layout: Layout, used: list[int]) -> dict[int, tuple[st
                     starts.add(column)
             elif has_lower:
                 text = spread
+            if is_unit_row and column != used[0]:
+                text = line[used[1]]
             if text and text not in found[column]:
                 found[column].append(text)
         borders |= starts
@@ -163,6 +176,7 @@ def _assign_roles(grid: Grid, layout: Layout, columns: list[Column]) -> None:
         ]
         for each in columns
     }
+    titles = [*grid.titles, *(" ".join(grid.rows[number]) for number in layout.titles)]
     for column in columns:
         if column.number != only_value and column.number in grid.roles:
             column.role = grid.roles[column.number]
@@ -170,7 +184,7 @@ def _assign_roles(grid: Grid, layout: Layout, columns: list[Column]) -> None:
             is_label = only_value is not None or (
                 column is columns[0] and not _holds_values(column, cells[column.number])
             )
-            column.role = _role(column, cells[column.number], is_label=is_label)
+            column.role = _role(column, cells[column.number], titles, is_label=is_label)
     values = [column for column in columns if column.role is Role.VALUE]
     if only_value is None and len(values) > 1:
         _find_numeric_labels(grid, body, columns, cells)
@@ -186,7 +200,7 @@ def _holds_values(first: Column, cells: list[str]) -> bool:
     return all(map(is_figure, cells)) and any(map(is_period, first.headings[-1:]))
 
 
-def _role(column: Column, cells: list[str], *, is_label: bool) -> Role:
+def _role(column: Column, cells: list[str], titles: list[str], *, is_label: bool) -> Role:
     names = [words.fold(bare(text)) for text in column.headings]
     if any(_STATUS.fullmatch(name) for name in names):
         return Role.STATUS
@@ -195,23 +209,22 @@ def _role(column: Column, cells: list[str], *, is_label: bool) -> Role:
         return Role.VALUE
     if not cells:
         return Role.LABEL if is_label else Role.VALUE
-    if all(text.isdecimal() and int(text[:4]) <= 53 for text in cells):
-        for letter, known in (
-            ("m", words.MONTH_WORDS),
-            ("q", words.QUARTER_WORDS),
-            ("w", words.WEEK_WORDS),
-            ("d", _DAY),
-        ):
-            if any(len(name) > 2 and name in known for name in names):
-                column.counts = letter
-                return Role.PERIOD
+    counts = counted_by(names) or "d" * any(name in _DAY for name in names)
+    if counts and all(text.isdecimal() and int(text[:4]) <= 53 for text in cells):
+        column.counts = counts
+        return Role.PERIOD
     is_numeric = 2 * sum(map(is_figure, cells)) > len(cells)
     is_code = any(_CODE.fullmatch(name) for name in names)
-    is_time = names_time(column)
+    is_time = names_time(column) or bool(counts)
     if is_numeric and not is_label and any(read_period(name) for name in names):
         return Role.VALUE
-    distinct = set(cells)
-    dated = sum(bool(read_period(bare(text)) or read_part(bare(text))) for text in distinct)
+    distinct = set(spelt_out(cells, column.headings, titles))
+    parts = {text for text in distinct if read_part(bare(text))}
+    dated = sum(bool(read_period(bare(text))) for text in distinct)
+    # Region II, the money stock M3 and the country MAR only look like parts of a year.
+    is_one_code = len(parts) == 1 and all(map(str.isupper, parts))
+    if dated or is_time or not names or not (is_one_code or all(map(is_code_like, parts))):
+        dated += len(parts)
     if 2 * dated > len(distinct) and (is_time or not (is_code and is_numeric)):
         is_pure = all(map(is_period, distinct))
         if is_time or is_label or not is_numeric or (is_pure and len(cells) >= 2 * len(distinct)):
@@ -224,6 +237,11 @@ def _role(column: Column, cells: list[str], *, is_label: bool) -> Role:
         if is_label or not is_numeric or is_padded or (is_code and all(map(str.isdecimal, cells)))
         else Role.VALUE
     )
+
+
+def is_code_like(part: str) -> bool:
+    """Such as `II` or `S1`, which is a part of a year only where something else says so."""
+    return bool(_CODE_LIKE.fullmatch(bare(part)))
 
 
 def _find_numeric_labels(

@@ -42,6 +42,7 @@ class Grid:
     indent: Callable[[int, int], float] | None = None
     element: Callable[[int, int], Element | None] | None = None  # a cell in the document's tree
     number: Callable[[int, int], Decimal | None] | None = None  # as stored, but rounded and scaled as shown
+    scale: Callable[[int, int], int] | None = None  # the power of ten that its number format divides it by
     is_unseen: Callable[[int, int], bool] | None = None  # its column is hidden, or its format masks it
     doubt: Callable[[int, int], str] | None = None  # why a cell must be held, if it must
     source: Element | None = None  # its <table>

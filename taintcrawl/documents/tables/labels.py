@@ -30,7 +30,11 @@ class Match(NamedTuple):
 class LabelIndex:
     """Built once for an axis, so that an equal label is found in constant time."""
 
-    def __init__(self, own: Sequence[Sequence[str]], groups: Sequence[Sequence[str]] = ()) -> None:
+    def __init__(
+        self, own: Sequence[Sequence[str]], groups: Sequence[Sequence[str]] = (), notes: Sequence[str] = ()
+    ) -> None:
+        """A number after a label may be a footnote mark if one of the `notes` starts with it."""
+        self._marks = {mark for note in notes if (mark := note.partition(" ")[0].rstrip(".)")).isdecimal()}
         self._own, self._in_group = _positions(own), _positions(groups)
         self.labels = list(self._own | self._in_group)
         self._found: dict[str, Match | None] = {}
@@ -84,7 +88,12 @@ class LabelIndex:
 
     @cached_property
     def _by_bare_key(self) -> dict[object, list[str]]:
-        return self._index(lambda label: [label_key(bare(label))])
+        return self._index(lambda label: [label_key(self._without_marks(bare(label)))])
+
+    def _without_marks(self, label: str) -> str:
+        while (parts := label.rpartition(" "))[0] and parts[2] in self._marks:
+            label = parts[0]
+        return label
 
     @cached_property
     def _by_period(self) -> dict[object, list[str]]:

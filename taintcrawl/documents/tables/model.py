@@ -14,6 +14,7 @@ from taintcrawl.documents.tables.columns import (
     Column,
     Role,
     find_columns,
+    is_code_like,
     names_release,
     names_time,
     shown_label,
@@ -28,6 +29,7 @@ from taintcrawl.documents.text import collapse, joins_numbers
 from taintcrawl.quantities.marks import bare
 from taintcrawl.quantities.numbers import read_number
 from taintcrawl.quantities.periods import read_part, read_period
+from taintcrawl.quantities.series import spelt_out
 
 _MULTIPLIER = re.compile(r"unit[_ ]mult|powercode|scalar_factor", re.IGNORECASE)
 _SPLIT_THOUSANDS = re.compile(r",-?\d{1,3},\d{3}(?:\.\d+)?,")
@@ -73,11 +75,11 @@ class Table:
 
     @cached_property
     def row_index(self) -> LabelIndex:
-        return LabelIndex([row.labels for row in self.rows], [row.groups for row in self.rows])
+        return LabelIndex([row.labels for row in self.rows], [row.groups for row in self.rows], self.notes)
 
     @cached_property
     def column_index(self) -> LabelIndex:
-        return LabelIndex([column.headings for column in self.columns])
+        return LabelIndex([column.headings for column in self.columns], notes=self.notes)
 
     @cached_property
     def _merged(self) -> dict[tuple[int, int], tuple[int, int]]:
@@ -171,6 +173,14 @@ class Table:
         column = self._multiplier_column
         return "" if column is None else self.raw_text(row, column).partition(": ")[0]
 
+    def scale(self, row: int, column: int) -> int:
+        """The power of ten that a number format divides the cell by."""
+        return (
+            self.grid.scale(*self._place(row, column))
+            if self.grid.scale and self.raw_text(row, column)
+            else 0
+        )
+
     @cached_property
     def _multiplier_column(self) -> int | None:
         named = (at for at, each in enumerate(self.columns) if any(map(_MULTIPLIER.match, each.headings)))
@@ -183,13 +193,16 @@ class Table:
         if 0 < width < len(cells) and self._is_shifted(cells):
             return f"its row has {len(cells)} cells under {width} headings: a separator may lack its quotes"
         raw = self.raw_text(row, column)
-        if self.grid.doubt and (doubt := self.grid.doubt(*self._place(row, column))):
+        if doubt := self._own_doubt(row, column):
             return doubt
         if (" " in raw or "\n" in raw) and read_number(self.text(row, column)):
             element = self.element(row, column)
             if joins_numbers(element) if element is not None else re.search(r"\d\s*\n\s*\d", raw):
                 return "it holds several figures, one above the other"
         return ""
+
+    def _own_doubt(self, row: int, column: int) -> str:
+        return self.grid.doubt(*self._place(row, column)) if self.grid.doubt else ""
 
     def _is_shifted(self, cells: list[str]) -> bool:
         """Whether a row that runs past the headings may have a stray separator, and not only a remark."""
@@ -215,7 +228,9 @@ class Table:
     def empty_columns(self) -> frozenset[int]:
         rows = range(len(self.rows))
         return frozenset(
-            at for at in range(len(self.columns)) if not any(self.raw_text(row, at) for row in rows)
+            at
+            for at in range(len(self.columns))
+            if not any(self.raw_text(row, at) or self._own_doubt(row, at) for row in rows)
         )
 
     def steady_headings(self, column: int) -> tuple[str, ...]:
@@ -241,14 +256,35 @@ class Table:
         return sorted(places, key=lambda at: (at not in varying, not names_time(columns[at])))
 
     @cached_property
+    def _row_periods(self) -> list[list[str]]:
+        """For each column that dates the rows, their labels spelt out."""
+        return [
+            spelt_out([row.labels[at] for row in self.rows], self.label_columns[at].headings, self.titles)
+            for at in self._period_places
+        ]
+
+    @cached_property
     def _row_years(self) -> list[str]:
-        places = self._period_places
-        labels = [row.labels[places[0]] for row in self.rows] if len(places) == 1 else []
+        labels = self._row_periods[0] if len(self._row_periods) == 1 else []
         return carried_years(labels) if any(read_part(bare(label)) for label in set(labels)) else []
 
     @cached_property
+    def _column_periods(self) -> list[dict[str, str]]:
+        """For each column, its headings from the lowest, by their spelt-out forms."""
+        found: list[dict[str, str]] = [{} for _ in self.columns]
+        about = self.columns[0].headings
+        for level in range(max(len(column.headings) for column in self.columns)):
+            written = ["".join(column.headings[::-1][level : level + 1]) for column in self.columns]
+            for texts, spelt, text in zip(
+                found, spelt_out(written, about, self.titles), written, strict=True
+            ):
+                if text:
+                    texts[spelt] = text
+        return found
+
+    @cached_property
     def _column_years(self) -> list[str]:
-        return carried_years("".join(column.headings[-1:]) for column in self.columns)
+        return carried_years(next(iter(texts), "") for texts in self._column_periods)
 
     def row_dating(self, row: int) -> Dating | None:
         _, labels, groups = self.rows[row]
@@ -256,6 +292,7 @@ class Table:
             groups,
             self._row_years[row] if self._row_years else "",
             *(labels[at] for at in self._period_places or range(len(labels))[:1]),
+            *(spelt[row] for spelt in self._row_periods),
         )
         if key not in self._datings:
             self._datings[key] = self._date_row(row)
@@ -263,9 +300,10 @@ class Table:
 
     def _date_row(self, row: int) -> Dating | None:
         labels, columns = self.rows[row].labels, self.label_columns
-        texts = {columns[at].counts + labels[at]: labels[at] for at in self._period_places if labels[at]}
-        if not self._period_places:
-            texts = {text: text for text in labels[:1] if is_period(text)}
+        places = zip(self._period_places, self._row_periods, strict=True)
+        texts = {columns[at].counts + spelt[row]: labels[at] for at, spelt in places if labels[at]}
+        if not self._period_places and not self.grid.roles:
+            texts = {text: text for text in labels[:1] if is_period(text) and not is_code_like(text)}
         texts |= {text: text for text in reversed(self.rows[row].groups)}
         dating = dating_of(list(texts))
         if dating and not dating.label and self._row_years:
@@ -276,7 +314,7 @@ class Table:
         return dating and dating._replace(written=tuple(texts.get(text, text) for text in dating.written))
 
     def column_dating(self, column: int) -> Dating | None:
-        texts = {text: text for text in self.columns[column].headings[::-1]}
+        texts = self._column_periods[column]
         if len(texts) > 1 and (lowest := next(iter(texts))).isdecimal() and len(lowest) < 3:
             texts = {self._counted_by_columns + lowest: lowest} | texts
         dating = dating_of(list(texts), self._column_years[column])

@@ -18,6 +18,8 @@ from taintcrawl.documents.tables.words import (
 )
 
 _LEADER = re.compile(r"(?: ?[.·…_]){2,}$| [.·…]$")
+_OVERFLOW = re.compile(r"\*{4,}")  # fills the cells that have no value, with no gap between them
+_SIGNS = frozenset("-−–+")
 _MOST_LINES_BETWEEN_ROWS = 3
 
 
@@ -26,7 +28,7 @@ def grids_in_text(source: str) -> Iterator[Grid]:
         Word(word[0], 0.6 * word.start(), 0.6 * word.end(), 1.2 * number, 1)
         for number, line in enumerate(source.expandtabs().split("\n"))
         if re.search(r"\w", line)
-        for word in re.finditer(r"\S+", line)
+        for word in re.finditer(r"\S+", _OVERFLOW.sub(lambda stars: " " * len(stars[0]), line))
     ]
     return grids_on_page(words, "")
 
@@ -48,6 +50,7 @@ def grids_on_page(words: Sequence[Word], name: str) -> Iterator[Grid]:
         if stub == len(columns):
             continue
         top = top_of_header(lines, previous_end, start, columns[stub][0])
+        columns = _with_signs(columns, stub, lines[top:start], body)
         # Lines with nothing over the figures are the first labels, such as that of a group.
         bottom = start
         while bottom > top and all(each.right < columns[stub][0] for each in lines[bottom - 1].phrases):
@@ -151,6 +154,21 @@ def _find_columns(body: list[Line]) -> tuple[list[Extent], int]:
     return columns, stub
 
 
+def _with_signs(columns: list[Extent], stub: int, header: list[Line], body: list[Line]) -> list[Extent]:
+    """A column of dashes with no heading, close before a column of figures, holds their minus signs."""
+    taken = {nearest_column(each, columns) for line in header[-1:] for each in line.phrases}
+    for line in body:
+        for each, following in zip(line.phrases, [*line.phrases[1:], None], strict=True):
+            if each.text not in _SIGNS or not (following and following.text[0].isdecimal()):
+                taken.add(nearest_column(each, columns))
+    joined = list(columns)
+    for at in reversed(range(stub, len(columns) - 1)):
+        before, (left, right), after = columns[at - 1 : at + 2]
+        if at not in taken and after[0] - right < left - before[1]:
+            joined[at : at + 2] = [(left, joined[at + 1][1])]
+    return joined
+
+
 def _are_one_column(lines: list[Line], pair: list[Extent]) -> bool:
     left, right = (
         {
@@ -185,7 +203,7 @@ def _body(lines: list[Line], columns: list[Extent], stub: int) -> tuple[list[lis
             if at < stub - 1 and above == len(rows) - 1 and phrase.first == last_word + 1:
                 rows[above][at] += f" {text}"  # the label of a group, on its second line
             else:
-                row[at] = f"{row[at]} {text}".strip()
+                row[at] = row[at] + text if at >= stub and row[at] in _SIGNS else f"{row[at]} {text}".strip()
                 ends[at] = (len(rows), phrase.last)
         label, indent = (
             row[stub - 1],

@@ -14,6 +14,7 @@ from taintcrawl.documents.tables.words import (
 
 TITLE = re.compile(r"(?:table|tab\.|tabell?e?|tableau|tabla|cuadro|tavola|表)\s*[\dA-Z]", re.IGNORECASE)
 _MOST_HEADER_LINES = 12
+_WIDEST_GROUP = 6  # columns on either side of its heading
 
 
 def top_of_header(lines: list[Line], floor: int, start: int, edge: float) -> int:
@@ -40,13 +41,18 @@ def read_header(lines: list[Line], columns: list[Extent], stub: int) -> tuple[li
     """From the bottom up, a line either goes on with the headings under it or spans several of them."""
     rows = [[""] * len(columns)]
     spans: list[tuple[int, int, int]] = []
+    extents = list(columns)  # with their lowest headings, which are often wider than the figures
+    for phrase in lines[-1].phrases if lines else ():
+        left, right = extents[at := nearest_column(phrase, columns)]
+        extents[at] = min(left, phrase.left), max(right, phrase.right)
     for line in reversed(lines):
         over_values = [
             each
             for each in line.phrases
             if each.right > columns[stub][0] - line.size and nearest_column(each, columns) >= stub
         ]
-        ranges = _spanned(over_values, columns, stub, rows[-1] if len(rows) == 1 else [])
+        lowest = rows[-1] if len(rows) == 1 else []
+        ranges = _over_repeats(over_values, extents, lowest) or _spanned(over_values, columns, stub, lowest)
         counts_columns = (
             sum(text.strip("()").isdecimal() and not is_period(text) for text in rows[-1]) > len(columns) / 2
         )
@@ -77,6 +83,27 @@ def read_header(lines: list[Line], columns: list[Extent], stub: int) -> tuple[li
     if not any(map(any, rows)):
         return [], []
     return rows[::-1], [Span(len(rows) - 1 - level, column, 1, width) for level, column, width in spans]
+
+
+def _over_repeats(phrases: list[Phrase], columns: list[Extent], below: list[str]) -> list[range]:
+    """The runs of columns that the headings are centred over, if that tells all repeated headings apart."""
+    if len(phrases) < 2 or len(set(filter(None, below))) == sum(map(bool, below)):
+        return []
+    slack = 0.2 * (columns[-1][1] - columns[1][0]) / len(columns)
+    ranges = []
+    for phrase in phrases:
+        at = nearest_column(phrase, columns)
+        centred = (
+            range(first, last + 1)
+            for first in range(max(at - _WIDEST_GROUP, 1), at + 1)
+            for last in range(at, min(at + _WIDEST_GROUP + 1, len(columns)))
+            if abs((columns[first][0] + columns[last][1]) / 2 - phrase.centre) < slack
+            and len(set(below[first : last + 1]) - {""}) == last + 1 - first > 1
+        )
+        ranges.append(max(centred, key=len, default=range(0)))
+    above = {at: phrase.text for phrase, run in zip(phrases, ranges, strict=True) for at in run}
+    names = {(above.get(at), text or at) for at, text in enumerate(below)}
+    return ranges if all(ranges) and len(above) == sum(map(len, ranges)) and len(names) == len(below) else []
 
 
 def _spanned(phrases: list[Phrase], columns: list[Extent], stub: int, below: list[str]) -> list[range]:

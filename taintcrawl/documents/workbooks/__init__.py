@@ -13,7 +13,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from taintcrawl.documents.tables.grid import Grid, Span
-from taintcrawl.documents.workbooks.number_format import Shown, show_value
+from taintcrawl.documents.workbooks.number_format import Shown, scale_of, show_value
 
 STRUCK = "it is struck out"
 WHITE = "it is written in white on no background"
@@ -99,6 +99,7 @@ class StyledSheet:
             is_hidden=sheet.is_hidden,
             shown=lambda row, column: self.shown(row, column).text,
             number=self._number,
+            scale=self._scale,
             indent=self._indent,
             is_unseen=self._is_unseen if may_mask or self._hidden.columns else None,
             doubt=self._doubt,
@@ -115,6 +116,9 @@ class StyledSheet:
 
     def _number(self, row: int, column: int) -> Decimal | None:
         return self.shown(row, column).number
+
+    def _scale(self, row: int, column: int) -> int:
+        return scale_of(self._style(row, column).code) if self._number(row, column) is not None else 0
 
     def _indent(self, row: int, column: int) -> int:
         value = self.sheet.values[row][column]

@@ -107,6 +107,13 @@ def show_value(value: object, code: str, *, from_1904: bool = False) -> Shown | 
     return Shown(text if writes_sign else f"-{text}", -size)
 
 
+@lru_cache(maxsize=256)
+def scale_of(code: str) -> int:
+    """6 for `#,##0,,`, which shows millions."""
+    shown = show_value(1e15, code)
+    return max(15 - shown.number.adjusted(), 0) if shown and shown.number else 0
+
+
 def may_mask(code: str) -> bool:
     """Whether it can show a mark, or nothing, for a number other than zero."""
     sections = _sections(code[:_LONGEST_CODE])
