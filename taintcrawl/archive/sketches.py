@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 from taintcrawl.archive.fuzzy import WINDOW, fuzzy_hash
 from taintcrawl.archive.store.captures import pack_sketch, unpack_sketch
-from taintcrawl.documents.boilerplate import BOX_TAGS, is_banner_or_advert, is_menu
 from taintcrawl.documents.model import Document, Element, Kind
+from taintcrawl.documents.regions import BOILERPLATE, region_of
 from taintcrawl.documents.text import TextReader, document_text, join_lines
 
 _SKETCH_HASHES = 128
@@ -21,9 +21,8 @@ class _MainReader(TextReader):
     """Leaves out what a site repeats on every page, which would make all its short pages alike."""
 
     def enter(self, element: Element, tag: str, parts: list[str]) -> bool:
-        if tag in ("aside", "footer") or is_menu(element):
-            return False
-        return not (tag in BOX_TAGS and is_banner_or_advert(element)) and super().enter(element, tag, parts)
+        is_repeated = tag in ("aside", "footer") or region_of(element) in BOILERPLATE
+        return not is_repeated and super().enter(element, tag, parts)
 
 
 def main_text(document: Document) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import islice
 
-from taintcrawl.documents.boilerplate import is_beside_the_text
+from taintcrawl.documents.looks import is_hidden
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.text import collapse, is_hidden
+from taintcrawl.documents.regions import Region, region_of
+from taintcrawl.documents.text import UNSEEN_TAGS, collapse
 
 _ENTRY_NAMES = ("h-entry", "hentry", "post", "entry", "blog-post", "blogpost", "blog-entry")
 _BODY_NAMES = (
@@ -157,7 +158,10 @@ def _is_margin(element: Element) -> bool:
 
 
 def _is_boilerplate(element: Element) -> bool:
-    if not is_beside_the_text(element):
+    region = region_of(element)
+    # A header or a footer without a role may be the post's own.
+    is_own = region in (Region.CONTENT, Region.NOTICE) or (region is Region.FRAME and not element.get("role"))
+    if is_own and element.tag not in UNSEEN_TAGS and not (element.keys() and is_hidden(element)):
         return False
     if element.tag not in ("nav", "aside") and has_name(element, "hentry", "post") and not is_hidden(element):
         return False

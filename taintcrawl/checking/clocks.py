@@ -6,8 +6,9 @@ from datetime import UTC, datetime, timedelta
 from html import unescape
 from urllib.parse import unquote_plus
 
+from taintcrawl.quantities.ageing import words_around
 from taintcrawl.quantities.dates import parse_date
-from taintcrawl.quantities.words import CAPITALISED_NAMES
+from taintcrawl.quantities.words import CAPITALISED_NAMES, fold, listed
 
 _NAME = rf"(?i:{'|'.join(sorted(CAPITALISED_NAMES, key=len, reverse=True))})\.?"
 _WEEKDAY = (
@@ -54,6 +55,8 @@ _FILE = re.compile(r"\.(?!html?$|php$|aspx?$)[a-z]{3,4}$")
 _IN_LINK = re.compile(rf"(?<![0-9])(?:{_DATE}|20\d{{6}}(?:\d\d)?)(?:[ T]\d\d:\d\d[\d:.]*)?(?![0-9])")
 _AT, _DOT = (re.compile(rf" ?[\[({{](?:{word})[\])}}] ?", re.IGNORECASE) for word in ("at|@", r"dot|\."))
 _MAILTO = re.compile(r"<mailto:[^<>]*>")
+_SUBJECTS = listed("pages", "subjects")
+_LONGEST_ASIDE = 1  # words on either side of a clock, such as its time zone
 _LONGEST_LINE = 3000
 _NEAR = timedelta(hours=38)  # from midnight UTC of a day to its end in the last time zone
 
@@ -102,6 +105,8 @@ def _is_clock(old: re.Match[str], new: re.Match[str], before: str, now: float, *
     """An opening hour or a deadline is a time too, so a clock must say that it is one, or show seconds."""
     if old["time"] == new["time"]:
         return _is_today(new[0], now) and bool(_CUE.search(new.string[: new.start()][-80:]))
+    if _is_in_a_sentence(new):
+        return False
     lead = new.string[: new.start()] or before
     if _CUE.search(lead[-80:]):
         return True
@@ -109,6 +114,15 @@ def _is_clock(old: re.Match[str], new: re.Match[str], before: str, now: float, *
     return bool(
         (is_unlabelled or _WEAK_CUE.search(lead[-80:])) and (new["seconds"] or _is_today(new[0], now))
     )
+
+
+def _is_in_a_sentence(time: re.Match[str]) -> bool:
+    """ "The gate was checked at 9:00 and is shut" says more than when the page was made."""
+    before, after = words_around(time)
+    lead = time.string[: time.start()][-80:]
+    cue = _CUE.search(lead) or _WEAK_CUE.search(lead)
+    subject = set(before).difference(_SUBJECTS, re.findall(r"\w+", fold(cue[0]) if cue else ""))
+    return max(len(subject), len(after)) > _LONGEST_ASIDE
 
 
 def _is_same_link(old: str, new: str, now: float) -> bool:

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from taintcrawl.checking.diffs import aligned_words
 from taintcrawl.directives.model import Directive
-from taintcrawl.quantities.numbers import read_number
+from taintcrawl.quantities.numbers import NUMBER, read_number
 from taintcrawl.selectors.clock import selector_clock
-from taintcrawl.selectors.phrases import NUMBER
 from taintcrawl.selectors.syntax import compile_regex
 
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[^\W\d_a-z])")

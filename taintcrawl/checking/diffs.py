@@ -1,13 +1,14 @@
 """Word-level differences between two versions of a hop."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
 
 from rapidfuzz.distance import Indel
 
-from taintcrawl.checking.digest import hop_content
+from taintcrawl.checking.digest import hop_content, left_out_of
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.model import Document
@@ -47,6 +48,19 @@ def compare_documents(old: Document, new: Document, directive: Directive, final:
     except CheckFailedError:  # the scope is what went missing
         before, after = hop_content(old, directive, False), hop_content(new, directive, False)
     return compare_texts(before, after)
+
+
+def compare_with_noise(old: Document, new: Document, directive: Directive, final: bool) -> list[Passage]:
+    """Where the content is the same, the differences in what the rules leave out of it."""
+    if passages := compare_documents(old, new, directive, final):
+        return passages
+    with suppress(CheckFailedError):
+        return compare_texts(*("\n".join(left_out_of(each, directive, final)) for each in (old, new)))
+    return []
+
+
+def summarise_noise(old: Document, new: Document, directive: Directive) -> str | None:
+    return summarise(left_out_of(old, directive, True), left_out_of(new, directive, True))
 
 
 def changed_lines(old: list[str], new: list[str]) -> list[Hunk]:

@@ -3,18 +3,20 @@
 import copy
 import hashlib
 import sys
+import zlib
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from lxml import etree
 
 from taintcrawl.checking.extraction import member_for
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.directives.model import Directive
-from taintcrawl.documents.ageing import mask_relative_times
 from taintcrawl.documents.content import html_content, xml_content
 from taintcrawl.documents.jsondata import json_lines, json_tree
 from taintcrawl.documents.model import Document, Element
 from taintcrawl.documents.text import collapse
+from taintcrawl.quantities.ageing import mask_relative_times
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.explain import error_page_note, explain_miss
 from taintcrawl.selectors.prune import without_json
@@ -23,20 +25,43 @@ from taintcrawl.selectors.syntax import Selector, SelectorError, compile_regex, 
 from taintcrawl.selectors.tbody import originals
 
 # Raise this whenever the same document could give another digest: baselines are then worked out again.
-DIGEST_RULES = 3
+DIGEST_RULES = 4
 _Finder = Callable[[Element], set[Element]]
 
 
+class Digests(NamedTuple):
+    content: str
+    left_out: int = 0  # a checksum of what the rules leave out of the main content; 0 if it is not known
+
+
 def digest_hop(document: Document, directive: Directive, final: bool) -> str:
+    return digests_of(document, directive, final).content
+
+
+def digests_of(document: Document, directive: Directive, final: bool) -> Digests:
     if directive.digest_bytes:
         document = member_for(document, directive) if final and directive.file else document
-        return hashlib.sha256(document.data).hexdigest()
+        return Digests(hashlib.sha256(document.data).hexdigest())
+    left_out: list[str] = []
     # Only words count, so whatever changes the digest shows in a word diff.
-    return hashlib.sha256(" ".join(hop_content(document, directive, final).split()).encode()).hexdigest()
+    words = " ".join(hop_content(document, directive, final, left_out=left_out).split())
+    checksum = zlib.crc32(" ".join(filter(None, left_out)).encode(errors="replace")) + 1
+    return Digests(hashlib.sha256(words.encode()).hexdigest(), checksum)
+
+
+def left_out_of(document: Document, directive: Directive, final: bool) -> list[str]:
+    """The lines that the rules for noise leave out of the main content."""
+    left_out: list[str] = []
+    hop_content(document, directive, final, left_out=left_out)
+    return list(filter(None, left_out))
 
 
 def hop_content(
-    document: Document, directive: Directive, final: bool, leave_out: _Finder | None = None
+    document: Document,
+    directive: Directive,
+    final: bool,
+    leave_out: _Finder | None = None,
+    left_out: list[str] | None = None,
 ) -> str:
     """The readable lines that the digest covers, without the elements that `leave_out` finds."""
     if final and (directive.file or directive.scope):
@@ -50,7 +75,8 @@ def hop_content(
     try:
         ignores = [parse_selector(ignore) for ignore in directive.ignores]
         scope = parse_selector(directive.scope) if final and directive.scope else None
-        content = _read(document, scope, [ignore for ignore in ignores if ignore.kind != "regex"], leave_out)
+        paths = [ignore for ignore in ignores if ignore.kind != "regex"]
+        content = _read(document, scope, paths, leave_out, left_out)
     except SelectorError as error:
         raise CheckFailedError(Cause.EXTRACT_FAILED, str(error)) from None
     if scope is None:
@@ -59,7 +85,7 @@ def hop_content(
         if ignore.kind == "regex":
             content = _cut(content, ignore.expression)
     if document.format.is_page:
-        content = mask_relative_times(content)
+        content = mask_relative_times(content, [] if left_out is None else left_out)
     return content.replace("\t", " | ")
 
 
@@ -68,7 +94,11 @@ def _drawings(document: Document) -> list[str]:
 
 
 def _read(
-    document: Document, scope: Selector | None, ignores: Sequence[Selector], leave_out: _Finder | None
+    document: Document,
+    scope: Selector | None,
+    ignores: Sequence[Selector],
+    leave_out: _Finder | None,
+    left_out: list[str] | None,
 ) -> str:
     if scope and not _matches(document, scope):
         detail = (
@@ -96,7 +126,7 @@ def _read(
             if omitted.isdisjoint((root, *root.iterancestors())):
                 is_html = document.has_html_tree
                 parts.append(
-                    html_content(document, root, omitted, is_named=scope is not None)
+                    html_content(document, root, omitted, is_named=scope is not None, left_out=left_out)
                     if is_html
                     else xml_content(root, omitted)
                 )

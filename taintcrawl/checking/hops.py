@@ -1,12 +1,14 @@
 """Rules that are run together on a hop in a worker, to save a round trip or a second parse."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from taintcrawl.checking.digest import digest_hop
+from taintcrawl.checking.digest import Digests, digest_hop, digests_of, hop_content
 from taintcrawl.checking.model import Extraction, Repair
 from taintcrawl.checking.noise import Noise, find_noise
 from taintcrawl.directives.model import Directive
+from taintcrawl.documents.content import html_wording, needs_scripts
 from taintcrawl.documents.error_pages import replaced_by_error_page
 from taintcrawl.documents.links import document_links
 from taintcrawl.documents.login_pages import is_login_page
@@ -39,15 +41,29 @@ def read_next_page(document: Document, directive: Directive, selector: str) -> L
     return _with_fragment(document, link) if link and directive.browser else link
 
 
-def digest_last_hop(document: Document, directive: Directive) -> str:
+def digest_last_hop(document: Document, directive: Directive) -> Digests:
     if not directive.scope:  # whoever gave one means to watch that part, whatever the page is
         refuse_login_page(document)
-    return digest_hop(document, directive, True)
+    _refuse_bare_frame(document, directive)
+    return digests_of(document, directive, True)
 
 
 def digest_failed_hop(document: Document, directive: Directive) -> str:
     refuse_login_page(document)
+    _refuse_bare_frame(document, directive)  # with no digest, any other bytes are a further change
     return digest_hop(document, directive, False)
+
+
+def _refuse_bare_frame(document: Document, directive: Directive) -> None:
+    """A watch on it would never see a change, unless its scope names a script or a meta tag."""
+    if directive.extracting or directive.browser or directive.digest_bytes or not needs_scripts(document):
+        return
+    with suppress(CheckFailedError):
+        if directive.scope and hop_content(document, directive, True) not in html_wording(document):
+            return
+    raise CheckFailedError(
+        Cause.EXTRACT_FAILED, "the page shows no content until its scripts have run: add render=browser"
+    )
 
 
 def refuse_login_page(document: Document) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from taintcrawl.checking.digest import DIGEST_RULES, digest_hop
+from taintcrawl.checking.digest import DIGEST_RULES, digests_of
 from taintcrawl.checking.extraction import extract, filter_items, given_values, reads_the_same
 from taintcrawl.checking.figures.model import Release
 from taintcrawl.checking.guards import guard_values
@@ -75,7 +75,7 @@ class Check:
         if self.failure or not baseline or self.stored.directive.extracting:
             return False
         return any(
-            (old.digest, old.url) != (new.digest, new.url)
+            (old.digest, old.url) != (new.digest, new.url) or old.differs_in_noise(new)
             for old, new in zip(baseline, self.hops, strict=False)
         )
 
@@ -105,9 +105,8 @@ async def follow(check: Check, hop: Hop, earlier: Observation | None, workers: W
     is_last = index == directive.last_hop
     check.hops.append(hop)
     if earlier:
-        check.hops[index] = replace(
-            hop, digest=earlier.hops[index].digest, followed=earlier.hops[index].followed
-        )
+        read = earlier.hops[index]
+        check.hops[index] = replace(hop, digest=read.digest, left_out=read.left_out, followed=read.followed)
         if is_last or (earlier.failure and earlier.failure.hop == index):
             check.values, check.failure, check.is_read = earlier.values, earlier.failure, True
     elif not is_last:
@@ -129,7 +128,7 @@ async def digest(check: Check, workers: Workers) -> None:
     if check.needs_reading and (directive.scope or not directive.extracting):
         try:
             found = await workers.run(digest_last_hop, check.hops[-1:], directive)
-            check.hops[-1] = replace(check.hops[-1], digest=found)
+            check.hops[-1] = replace(check.hops[-1], digest=found.content, left_out=found.left_out)
         except CheckFailedError as error:
             await fail(check, error, workers)
 
@@ -265,7 +264,8 @@ async def _under_current_rules(stored: StoredDirective, workers: Workers) -> Sto
                 hop = replace(hop, followed=dataclasses.replace(hop.followed, later=followed.later))
         if hop.digest is not None:
             with suppress(CheckFailedError):  # it will count as changed, which is the safe side
-                return replace(hop, digest=await workers.run(digest_hop, [hop], stored.directive, is_last))
+                found = await workers.run(digests_of, [hop], stored.directive, is_last)
+                return replace(hop, digest=found.content, left_out=found.left_out * is_last)
         return hop
 
     state, last = stored.state, stored.directive.last_hop

@@ -19,9 +19,13 @@ class Hop(Struct, frozen=True, omit_defaults=True):
     content_type: str = ""
     modified: float | None = None  # Last-Modified
     digest: str | None = None  # only taken where it can decide something
+    left_out: int = 0  # a checksum of what the digest leaves out of the main content, if that is known
     followed: Followed | None = None
     pages: tuple["Hop", ...] = ()  # that were joined into it, each with its link to the next
     failed_requests: tuple[FailedRequest, ...] = ()  # of the page's scripts, in the browser
+
+    def differs_in_noise(self, other: "Hop") -> bool:
+        return bool(self.left_out and other.left_out) and self.left_out != other.left_out
 
     def has_same_bytes(self, other: "Hop") -> bool:
         return (self.snapshot, self.url, self.content_type) == (other.snapshot, other.url, other.content_type)

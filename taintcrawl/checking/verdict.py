@@ -196,7 +196,7 @@ def _change(baseline: tuple[Hop, ...], seen: Observation) -> Failure | None:
     for index, (old, new) in enumerate(zip(baseline, hops, strict=True)):
         if old.url != new.url and stable_url(old.url) != stable_url(new.url):
             return Failure(Cause.CHANGED, f"the chain now leads here, not to {old.url}", new.url, index)
-        if old.digest != new.digest:
+        if old.digest != new.digest or (seen.minor and old.differs_in_noise(new)):
             return Failure(Cause.CHANGED, seen.change_summary or "the content changed", new.url, index)
     return None
 

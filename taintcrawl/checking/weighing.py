@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from taintcrawl.checking.conditions import rule_on_values
+from taintcrawl.checking.diffs import summarise_noise
 from taintcrawl.checking.learning import learn
 from taintcrawl.checking.minor import Weighed, weigh_change
 from taintcrawl.checking.model import Extraction
@@ -58,6 +59,9 @@ async def weigh_hops(
             # Three different values: two alone are a change between the looks, or two servers out of step.
             steps = [await weigh(old, first, index), await weigh(first, new, index)]
             restless |= {spot.key for spot in steps[0].spots} & {spot.key for spot in steps[1].spots}
+    if not changes and baseline[-1].differs_in_noise(hops[-1]) and not _has_moved(baseline, hops):
+        summary = await workers.run(summarise_noise, [baseline[-1], hops[-1]], directive)
+        return Weight(summary, "only hidden text, a relative time or the like changed")
     if not changes:
         has_unmet = directive.has_conditions and not directive.digest_page and _has_moved(baseline, hops)
         return Weight(minor="only the address has changed" if has_unmet else None)

@@ -3,30 +3,29 @@
 import hashlib
 import re
 from collections.abc import Collection
+from html import unescape
+from itertools import islice
 from urllib.parse import unquote
 
 from lxml import etree
 
-from taintcrawl.documents.boilerplate import BOX_TAGS, is_banner_or_advert, is_menu
 from taintcrawl.documents.links import base_url
+from taintcrawl.documents.looks import is_struck
 from taintcrawl.documents.markup import local_name
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, Kind
 from taintcrawl.documents.pictures import EMBEDS, GLYPHS, embedded_address, glyph_meaning, icon_meaning
-from taintcrawl.documents.text import (
-    BORDERS,
-    CELL,
-    LINE,
-    LOOKS_BY_RULE,
-    TextReader,
-    collapse,
-    is_hidden,
-    visible_text,
-)
+from taintcrawl.documents.regions import BOILERPLATE, Region, region_of
+from taintcrawl.documents.site_parts import main_of, site_parts
+from taintcrawl.documents.text import BORDERS, CELL, LINE, UNSEEN_TAGS, NameReader, collapse, visible_text
 from taintcrawl.documents.urls import resolve_url, stable_url
+from taintcrawl.quantities.words import KNOWN
 
 _TARGET = "\ud801"  # like CELL, a character that no tree holds
 _MARKED = EMBEDS | {"a", "area", "frame", "img"}
+_TELLING_TAGS = frozenset({"nav", "dialog", "iframe", "del", "s", "strike"})  # even without attributes
 _CAPTION_CHARACTERS = 200
+_MOST_TEXTS_IN_A_FRAME = 10
+_WAITING = re.compile(rf"^\W*(?:{KNOWN['pages']['waiting']})\W*$|javascript", re.IGNORECASE)
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _LINK_TARGET = re.compile(r" <[a-z]+:[^<>\n]*>")
 _CELL_BORDER = re.compile(f" ?{CELL} ?")
@@ -34,9 +33,9 @@ _CELL_BORDER = re.compile(f" ?{CELL} ?")
 _PROTECTED_EMAIL = re.compile(r"/email-protection#((?:[0-9a-f]{2}){2,})$")
 
 
-class _ContentReader(TextReader):
+class _ContentReader(NameReader):
     borders = BORDERS | {"td": CELL, "th": CELL}
-    unread = TextReader.unread - {"iframe"}
+    unread = UNSEEN_TAGS - {"iframe"}
 
     def __init__(
         self,
@@ -53,19 +52,23 @@ class _ContentReader(TextReader):
         self.is_named = is_named
         self.wants_pictures = wants_pictures
         self.targets: list[str] = []
+        self.skipped: list[tuple[Element, str]] = []  # what a rule has left out, with a link's own address
 
     def enter(self, element: Element, tag: str, parts: list[str]) -> bool:
         if element in self.omitted:
             return False
         names = element.keys()
-        if (tag == "nav" or "role" in names) and not self.in_menu and is_menu(element):
+        if not names and tag not in _TELLING_TAGS:
+            return True
+        is_shown = super().enter(element, tag, parts)
+        if (not is_shown or tag in _TELLING_TAGS) and is_struck(element):
+            target = self.mark(element, tag) if tag == "a" else ""
+            parts.append(f" [struck out: {_all_text(element)}] {target}")
             return False
-        if not names:
-            return tag != "iframe"
-        if ("style" in names or "hidden" in names or LOOKS_BY_RULE in names) and is_hidden(element):
+        region = region_of(element)
+        if not is_shown or (region in BOILERPLATE and not (self.in_menu and region is Region.MENU)):
+            self.skipped.append((element, ""))
             return False
-        if tag in BOX_TAGS:
-            return not is_banner_or_advert(element)
         if "data-cfemail" in names:
             parts.append(_reveal_email(element.get("data-cfemail", "")))
             return False
@@ -85,7 +88,12 @@ class _ContentReader(TextReader):
         if tag in EMBEDS:
             return self.mark_target(embedded_address(element))
         if tag != "img":
-            return self.mark_target(element.get("src" if tag == "frame" else "href", "").strip())
+            reference = element.get("src" if tag == "frame" else "href", "").strip()
+            mark = self.mark_target(reference)
+            query = reference.partition("#")[0].partition("?")[2]
+            if mark and query and query.count("=") > self.targets[-1].count("="):
+                self.skipped.append((element, reference))
+            return mark
         if not self.wants_pictures:
             return f" [picture: {meaning}] " if (meaning := icon_meaning(element)) else ""
         source = (element.get("data-src") or element.get("src", "")).strip()
@@ -107,6 +115,10 @@ class _ContentReader(TextReader):
         return _TARGET
 
 
+def _all_text(element: Element) -> str:
+    return collapse(" ".join(element.xpath(".//text()[not(ancestor::script or ancestor::style)]")))
+
+
 def _is_disabled(control: Element) -> bool:
     return control.get("disabled") is not None or control.get("aria-disabled") == "true"
 
@@ -124,17 +136,26 @@ def _reveal_email(encoded: str) -> str:
     except ValueError:
         return ""
     address = bytes(code ^ key for code in codes).decode(errors="replace")
-    return "".join(filter(str.isprintable, address))
+    # It may have been written in entities or escapes before it was protected.
+    return "".join(filter(str.isprintable, unquote(unescape(address))))
 
 
 def html_content(
-    document: Document, root: Element, omitted: Collection[Element] = (), *, is_named: bool = False
+    document: Document,
+    root: Element,
+    omitted: Collection[Element] = (),
+    *,
+    is_named: bool = False,
+    left_out: list[str] | None = None,
 ) -> str:
     """A line to each block, with a tab between cells, and its links' targets at the end in angle brackets.
 
     `is_named` says that a scope names the root. Then controls count, and pictures if it holds little else.
+    `left_out` is given the texts and addresses that the rules leave out of the main content.
     """
-    in_menu = any(is_menu(element) for element in (root, *root.iterancestors()))
+    if root.tag in ("meta", "link", "input"):  # all that they say is in their attributes
+        return collapse(" ".join(root.get(name, "") for name in ("content", "href", "value", "checked")))
+    in_menu = any(region_of(element) is Region.MENU for element in (root, *root.iterancestors()))
     reader = _ContentReader(
         document,
         omitted,
@@ -145,6 +166,8 @@ def html_content(
     tag = str(root.tag)
     own = reader.mark(root, tag) if tag in _MARKED else " [disabled] " * (is_named and _is_disabled(root))
     marked = collapse(own + ("" if tag == "iframe" else reader.read(root)))
+    if left_out is not None:
+        left_out += (address or _all_text(each) for each, address in _in_main(reader.skipped, root, is_named))
     targets = iter(reader.targets)
     lines = []
     for line in marked.split(LINE):
@@ -157,6 +180,15 @@ def html_content(
         if line.strip():
             lines.append(line.strip(" "))
     return "\n".join(lines)
+
+
+def _in_main(skipped: list[tuple[Element, str]], root: Element, is_named: bool) -> list[tuple[Element, str]]:
+    """Where no main content is marked, it is all but the boilerplate."""
+    if is_named or not skipped:
+        return skipped
+    if (main := main_of(root)) is None:
+        return [each for each in skipped if region_of(each[0]) not in BOILERPLATE]
+    return [each for each in skipped if main in each[0].iterancestors(str(main.tag))]
 
 
 def _is_about_pictures(root: Element) -> bool:
@@ -173,6 +205,18 @@ def _is_about_pictures(root: Element) -> bool:
 def html_wording(document: Document) -> str:
     """A whole page's content without its links' targets."""
     return _LINK_TARGET.sub("", html_content(document, document.tree))
+
+
+def needs_scripts(document: Document) -> bool:
+    """Whether the page shows nothing, or has scripts and shows only the site's frame and a call to wait."""
+    if document.kind != Kind.HTML:
+        return False
+    tree = document.tree
+    texts = (each for each in tree.iter("p", "td", "h1", "h2", "dd", "pre") if (each.text or "").strip())
+    if next(islice(texts, _MOST_TEXTS_IN_A_FRAME, None), None) is not None:
+        return False
+    own = html_content(document, tree, () if tree.find(".//script") is None else site_parts(tree))
+    return len(own) < _CAPTION_CHARACTERS and all(map(_WAITING.search, own.splitlines()))
 
 
 def _build_stamps(root: Element) -> list[Element]:

@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Self
 
 from lxml import etree
 
 from taintcrawl.documents.markup import tree_text
-from taintcrawl.documents.model import Element, UnreadableDocumentError
+from taintcrawl.documents.model import Document, Element, Kind, UnreadableDocumentError
 
 _NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_WRAPPER = re.compile(r"\A(?://\s*)?(?:<!--|<!\[CDATA\[)|(?://\s*)?(?:-->|]]>)\Z")  # for very old browsers
 _MAX_DEPTH = 200
 
 
@@ -47,6 +49,16 @@ def parse_json(source: str) -> Any:
         if not level:
             return data
     raise UnreadableDocumentError(f"corrupt JSON: nested more than {_MAX_DEPTH} deep")
+
+
+def embedded_json(document: Document) -> list[Any]:
+    """The data of each JSON-LD or JSON script in a page. Use it through `document.view`."""
+    found = []
+    for script in document.tree.iter("script") if document.kind == Kind.HTML else ():
+        if script.get("type", "").partition(";")[0].strip().lower().endswith(("/json", "+json")):
+            with suppress(UnreadableDocumentError):
+                found.append(parse_json(_WRAPPER.sub("", (script.text or "").strip())))
+    return found
 
 
 def json_text(value: Any) -> str:

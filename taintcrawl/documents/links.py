@@ -62,7 +62,7 @@ def element_link(document: Document, element: Element) -> PageLink | None:
     if not url:
         return None
     # A link that is only a picture is known by the picture's description.
-    text = visible_text(element) or collapse(
+    text = visible_text(element, is_name=True) or collapse(
         " ".join(part.get("alt", "") for part in element.iter("img", "area"))
     )
     return PageLink(url, text, collapse(element.get("title", "")), element)

@@ -1,4 +1,4 @@
-"""The characters of a PDF page that leave no mark on it: transparent, white, covered, clipped or off the page.
+"""A PDF page's characters that leave no mark: transparent, white, covered, clipped or off the page.
 
 The page's objects tell which texts may be such. Only then is the page drawn, with and without them.
 """

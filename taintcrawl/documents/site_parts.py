@@ -5,24 +5,16 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from taintcrawl.documents.model import Element
+from taintcrawl.documents.regions import FRAME_NAME, Region, region_of
 from taintcrawl.documents.text import visible_text
 
-_PART_NAME = re.compile(
-    r"(?:(?:site|global|main|top|bottom|sub|pre|[a-z]{1,5})[-_]{0,2})?(?:(?P<footer>footer)|header)"
-    r"(?:[-_]{0,2}(?:wrap(?:per)?|container|area|top|bottom|section))?|masthead|top[-_]?bar|(?P<end>colophon|copyright)"
-)
 _OF_THE_CONTENT = re.compile(
     r"(?:page|card|post|entry|table|panel|modal|item|sub|box|row|col)[-_]*header|(?:card|post|entry|table|panel|item|box)[-_]*footer"
-)
-_SWITCHER = re.compile(r"(?:lang(?:uage)?|locale|country|region)[-_]*(?:switch|select|pick|choos|menu|nav)")
-_NOTICE = re.compile(
-    r"alert|warning|notice|announce|emergenc|notification|message|banner|advisory|ticker|marquee|hinweis"
 )
 _SKIP = re.compile(
     r"\b(?:skip|jump|aller|zum|direkt|saltar|salta|ir al|hopp|gå til|naar)\b|back to top", re.IGNORECASE
 )
 _FILE = re.compile(r"\.(?:pdf|xlsx?|ods|csv|tsv|zip|docx?|odt|json|xml|txt)(?:$|[?#])", re.IGNORECASE)
-_MENU_NAME = re.compile(r"(?<![a-z])(?:nav|navbar|navigation|menu)(?![a-z])")
 # Not "related documents", "links" or "data", which an editor chose, and a watcher may be waiting for.
 _SUGGESTED_READING = re.compile(
     r"(?:related|similar|recommended|suggested|popular|trending) (?:articles|posts|stories)"
@@ -32,8 +24,6 @@ _SUGGESTED_READING = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_BYLINE = 40  # characters beside each suggested link
-_CONTROL_TAGS = ("button", "select", "label")
-_CONTROL_ROLES = ("menu", "menubar", "search", "listbox", "tooltip")
 _CONTENT_TAGS = ("main", "article")
 _MOST_PARTS = 30
 _MOST_HEADINGS = 200
@@ -66,17 +56,17 @@ def site_parts(tree: Element) -> set[Element]:
         ):
             continue
         if element not in holders and element.tag != "body":
-            if is_notice(element):
+            if (region := region_of(element)) is Region.NOTICE:
                 continue
-            is_candidate = _looks_like_a_part(element)
+            is_candidate = region is Region.FRAME or _is_skip_link(element)
             candidates += is_candidate
             if candidates > _MOST_PARTS:  # they are the headings and notes of many items
                 return set()
             if is_candidate and _is_site_part(element, has_main=main is not None):
                 parts.update(_without_notices(element))
                 continue
-            if main is not None and _is_control(element, is_listed):
-                parts.add(element)
+            if main is not None and (region is Region.CONTROL or (is_listed and _is_teaser(element))):
+                parts.update(_without_notices(element))
                 continue
         is_listed = is_listed or (element.tag in ("li", "aside") and element not in holders)
         pending += ((child, is_listed) for child in element.iterchildren("*"))
@@ -107,11 +97,7 @@ def controls(tree: Element) -> set[Element]:
     pending = [tree]
     while pending:
         element = pending.pop()
-        if (
-            element.tag in _CONTROL_TAGS
-            or element.get("role") in _CONTROL_ROLES
-            or (element.tag == "ul" and _MENU_NAME.search(_names(element)))
-        ) and not is_notice(element):
+        if region_of(element) is Region.CONTROL:
             found.update(_without_notices(element))
         else:
             pending += element.iterchildren("*")
@@ -119,30 +105,17 @@ def controls(tree: Element) -> set[Element]:
 
 
 def notices(tree: Element) -> Iterator[Element]:
-    return filter(is_notice, tree.iter("div", "p", "section", "aside", "marquee", "span", "a"))
-
-
-def is_notice(element: Element) -> bool:
-    role = element.get("role")
-    if role in ("alert", "status", "alertdialog") or element.tag == "marquee":
-        return True
-    return (
-        role != "banner" and element.tag not in ("header", "footer") and bool(_NOTICE.search(_names(element)))
-    )
+    boxes = tree.iter("div", "p", "section", "aside", "marquee", "span", "a")
+    return (each for each in boxes if region_of(each) is Region.NOTICE)
 
 
 def _names(element: Element) -> str:
     return f"{element.get('id', '')} {element.get('class', '')}".lower()
 
 
-def _looks_like_a_part(element: Element) -> bool:
-    names = _names(element)
-    if element.tag == "a":
-        is_anchor = element.get("href", "").startswith("#")
-        return is_anchor and bool(_SKIP.search(f"{visible_text(element)} {names}"))
-    return (
-        _is_marked(element) or any(map(_PART_NAME.fullmatch, names.split())) or bool(_SWITCHER.search(names))
-    )
+def _is_skip_link(element: Element) -> bool:
+    is_anchor = element.tag == "a" and element.get("href", "").startswith("#")
+    return is_anchor and bool(_SKIP.search(f"{visible_text(element)} {_names(element)}"))
 
 
 def _is_marked(element: Element) -> bool:
@@ -153,7 +126,7 @@ def _is_site_part(element: Element, *, has_main: bool) -> bool:
     if element.tag == "a":
         return True
     names, is_marked = _names(element), _is_marked(element)
-    named = next(filter(None, map(_PART_NAME.fullmatch, names.split())), None)
+    named = next(filter(None, map(FRAME_NAME.fullmatch, names.split())), None)
     # An unclosed element swallows the page, and a table holds data.
     if (
         next(element.iter(*_CONTENT_TAGS, "th"), None) is not None
@@ -194,11 +167,9 @@ def _own_text_length(element: Element) -> int:
     return len(visible_text(element)) - linked
 
 
-def _is_control(element: Element, is_listed: bool) -> bool:
+def _is_teaser(listed: Element) -> bool:
     """Outside the main content, a list of links is a menu or a teaser, unless it offers files."""
-    if element.tag == "a":
-        return is_listed and not _FILE.search(element.get("href", ""))
-    return element.tag in _CONTROL_TAGS
+    return listed.tag == "a" and not _FILE.search(listed.get("href", ""))
 
 
 def _without_notices(part: Element) -> Iterator[Element]:

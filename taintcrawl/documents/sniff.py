@@ -20,7 +20,31 @@ _BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _TABLE_TYPES = ("csv", "tab-separated-values", "comma-separated-values", "tsv")
 ZIP_MAGIC = b"PK\x03\x04"
 OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-_BINARY_MAGICS = (ZIP_MAGIC, OLE_MAGIC, b"\x89PNG\r\n", b"\xff\xd8\xff", b"GIF87a", b"GIF89a")
+# How a file starts, and what it then holds. The first that fits names it.
+_BINARY_TYPES = (
+    (ZIP_MAGIC, b"ppt/presentation.xml", "a PowerPoint file (PPTX)"),
+    (ZIP_MAGIC, b"opendocument.text", "an OpenDocument text (ODT)"),
+    (ZIP_MAGIC, b"opendocument.presentation", "an OpenDocument presentation (ODP)"),
+    (ZIP_MAGIC, b"application/epub", "an EPUB book"),
+    (ZIP_MAGIC, b"", "a ZIP package"),
+    (OLE_MAGIC, "WordDocument".encode("utf-16-le"), "a Word 97 file (DOC)"),
+    (OLE_MAGIC, "PowerPoint".encode("utf-16-le"), "a PowerPoint 97 file (PPT)"),
+    (OLE_MAGIC, b"", "an Office 97 file"),
+    (b"\x89PNG\r\n", b"", "a PNG image"),
+    (b"\xff\xd8\xff", b"", "a JPEG image"),
+    ((b"GIF87a", b"GIF89a"), b"", "a GIF image"),
+    ((b"II*\0", b"MM\0*"), b"", "a TIFF image"),
+    (b"RIFF", b"WEBPVP8", "a WebP image"),
+    (b"7z\xbc\xaf", b"", "a 7z archive"),
+    (b"Rar!\x1a", b"", "a RAR archive"),
+    (b"\xfd7zXZ", b"", "an xz file"),
+    (b"BZh", b"1AY&SY", "a bzip2 file"),
+    (b"PAR1\x15", b"", "a Parquet file"),
+    (b"SQLite format 3\0", b"", "an SQLite database"),
+    ((b"$FL2@", b"$FL3@"), b"", "an SPSS file"),
+    (b"<stata_dta>", b"", "a Stata file"),
+    ((b"\x89HDF", b"CDF\x01", b"CDF\x02"), b"", "a NetCDF or HDF file"),
+)
 
 
 @dataclass
@@ -55,7 +79,7 @@ class Body:
 
     @cached_property
     def text_kinds(self) -> tuple[str, ...]:
-        return () if self.data.startswith(_BINARY_MAGICS) else text_kinds(self.source, self.content_type)
+        return () if binary_type(self.data) else text_kinds(self.source, self.content_type)
 
     def document(self, of: Format, build_tree: Callable[[], Element], parsed: object = None) -> Document:
         """The document of a format that is text."""
@@ -73,6 +97,11 @@ class Body:
     def is_guess(self, kind: str) -> bool:
         """Whether another type is left to try if the body does not parse as this one."""
         return kind in self.text_kinds[:-1]
+
+
+def binary_type(data: bytes) -> str:
+    """What a file that is no text is, if its first bytes tell."""
+    return next((name for start, held, name in _BINARY_TYPES if data.startswith(start) and held in data), "")
 
 
 def decode_text(data: bytes, content_type: str) -> str:

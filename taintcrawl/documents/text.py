@@ -3,12 +3,14 @@
 import copy
 import re
 from collections.abc import Iterator
-from enum import StrEnum
+from itertools import accumulate, islice
 
 from lxml import etree
 
+from taintcrawl.documents.looks import LOOKS_BY_RULE, Look, is_for_screen_readers, is_hidden, looks
 from taintcrawl.documents.markup import local_name, parse_html
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, Kind
+from taintcrawl.quantities.numbers import NUMBER
 
 # No tree can hold these characters, so they can mark the layout until white space is collapsed.
 LINE = "\0"
@@ -33,28 +35,10 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _RAISED_MARK = _RAISED | str.maketrans("()abcdefghijklmnoprstuvwxyz", "⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ")
 _CELL_BORDERS = re.compile(f" ?{CELL}[ {CELL}]*")
-LOOKS_BY_RULE = "data-looks-by-rule"  # the attribute that lists what a page's own style sheet does
-
-
-class Look(StrEnum):
-    """What a style can do to the text that a reader gets."""
-
-    GONE = "gone"
-    BLANK = "blank"  # it keeps its room, as a table's cell does
-    STRUCK = "struck"
-    RAISED = "raised"
-
-
-_DECLARATIONS = {
-    Look.GONE: r"display\s*:\s*none",
-    Look.BLANK: r"visibility\s*:\s*hidden",
-    Look.STRUCK: r"text-decoration(?:-line)?\s*:[^;}]*line-through",
-    Look.RAISED: r"vertical-align\s*:\s*super",
-}
-_ANY_DECLARATION = "|".join(f"(?P<{look}>{each})" for look, each in _DECLARATIONS.items())
-_LOOK = re.compile(rf"(?:^|[;{{])\s*(?:{_ANY_DECLARATION})", re.IGNORECASE)
-_NO_SIZE = re.compile(r"font-size\s*:\s*0(?![.\d])", re.IGNORECASE)
-_SHIFTED_UP = re.compile(r"(?=.*position\s*:\s*relative)(?:.*;)?\s*top\s*:\s*-0?\.[3-9]\d*em", re.IGNORECASE)
+_SEAM = "\ud803"  # like CELL: where one element's text ends and another's begins
+_DIGITS_ACROSS_TAGS = re.compile(r"<(?:(?<=\d<)|(?<=\d <))[^<>]*>(?:<[^<>]*>)* ?\d")
+_DIGIT = re.compile(r"\d")
+_LONGEST_SPOKEN = 200
 
 
 def collapse(text: str) -> str:
@@ -64,11 +48,11 @@ def collapse(text: str) -> str:
     return " ".join(text.split())
 
 
-def visible_text(element: Element) -> str:
+def visible_text(element: Element, *, is_name: bool = False) -> str:
     """An HTML element on one line. The element itself counts even if it is hidden, or a script."""
     if not len(element):
         return collapse(element.text or "")
-    return collapse(TextReader().read(element).replace(LINE, " "))
+    return collapse((NameReader if is_name else _FigureReader)().read(element).replace(LINE, " "))
 
 
 def element_text(document: Document, element: Element) -> str:
@@ -142,37 +126,28 @@ def join_lines(marked: str) -> str:
     return "\n".join(filter(None, map(str.strip, collapse(marked).split(LINE))))
 
 
-def declared_looks(declarations: str) -> set[str]:
-    return {found.lastgroup or "" for found in _LOOK.finditer(declarations)}
-
-
-def looks(element: Element) -> set[str]:
-    """By its attributes, its own style and the page's rules."""
-    found = set(element.get(LOOKS_BY_RULE, "").split())
-    if element.get("hidden") not in (None, "until-found"):
-        found.add(Look.GONE)
-    if style := element.get("style"):
-        found |= declared_looks(style)
-        # A box with children may only be closing the gaps between them.
-        if not len(element) and _NO_SIZE.search(style):
-            found.add(Look.BLANK)
-        if _SHIFTED_UP.match(style[:500]):
-            found.add(Look.RAISED)
-    return found
-
-
 def joins_numbers(element: Element) -> bool:
     """Whether two figures stand in separate cells or lines of it, with nothing between them."""
     return bool(re.search(rf"\d\s*{LINE}[\s{LINE}]*\d", _LineReader().read(element)))
 
 
-def is_hidden(element: Element) -> bool:
-    """Hidden for good or struck out. A closed tab or a folded table is one click away, so it is shown."""
-    if looks(element) <= {Look.RAISED}:
-        return False
-    if element.tag in ("html", "body") or element.get("role") in ("tabpanel", "region"):
-        return False
-    return next(element.iter("table", "main", "h1"), None) is None
+def seamed_numbers(document: Document) -> frozenset[str]:
+    """The numbers whose digits stand in several elements. A style that we cannot see may hide some."""
+    if document.kind != Kind.HTML or not _DIGITS_ACROSS_TAGS.search(document.source):
+        return frozenset()
+    marked = collapse(_SeamReader().read(document.tree))
+    runs = re.findall(rf"\d[\d.,'’ {_SEAM}]*", marked)
+    return frozenset(number for run in runs if _SEAM in run for number in _across_seams(run))
+
+
+def _across_seams(run: str) -> Iterator[str]:
+    pieces = run.split(_SEAM)
+    text, seams = "".join(pieces), set(accumulate(map(len, pieces)))
+    for number in re.finditer(NUMBER, text):
+        # `12<span>.99</span>` says by its own mark that the parts belong together.
+        inner = seams.intersection(range(number.start() + 1, number.end()))
+        if any(text[at - 1 : at + 1].strip().isdecimal() for at in inner):
+            yield number[0]
 
 
 class TextReader:
@@ -180,6 +155,7 @@ class TextReader:
 
     borders = BORDERS
     unread = _UNREAD
+    heard = re.compile(r"\D*")  # the text for screen readers that is read even beside a figure
 
     def read(self, root: Element) -> str:
         """The text under `root`, with LINE at the borders of blocks and white space as it stands."""
@@ -205,11 +181,13 @@ class TextReader:
                 if preformatted or tag == "pre":
                     text = self.laid_out(text)
                 elif tag == "sup" or (
-                    tag in _MAY_BE_RAISED and len(text) <= _LONGEST_MARK and _is_raised(element)
+                    tag in _MAY_BE_RAISED and len(text) <= _LONGEST_MARK and _has(element, Look.RAISED)
                 ):
                     mark = self.footnote_mark(element, parts)
                 elif tag == "sub" and _ends_in_digit(parts):
                     text = text.translate(_LOWERED)
+                if border in ("", _SEAM) and text and not mark and element.keys():
+                    border = _border_by_look(element, text) or border
                 add(border + (mark or text))
                 after = tail if border == CELL else border + tail
                 if len(element) and not mark:
@@ -229,7 +207,11 @@ class TextReader:
     def enter(self, element: Element, tag: str, parts: list[str]) -> bool:
         """Whether to read this element. It may add to `parts` first."""
         names = element.keys()
-        return not (("style" in names or "hidden" in names or LOOKS_BY_RULE in names) and is_hidden(element))
+        if not names or not _may_have_a_look(element, names):
+            return True
+        if Look.SPOKEN in looks(element) and _is_beside_a_figure(element):
+            return bool(self.heard.fullmatch("".join(element.itertext())))
+        return not is_hidden(element)
 
     def footnote_mark(self, sup: Element, parts: list[str]) -> str | None:
         """120<sup>1</sup> must not read as 1201, nor 450 <sup>2</sup> as 450 2."""
@@ -239,13 +221,55 @@ class TextReader:
         return mark.translate(_RAISED) if mark.lstrip()[:1].isdigit() else None
 
 
-def _is_raised(element: Element) -> bool:
-    names = element.keys()
-    return ("style" in names or LOOKS_BY_RULE in names) and Look.RAISED in looks(element)
+def _may_have_a_look(element: Element, names: list[str]) -> bool:
+    """Quicker than asking for its looks, and false for nearly every element."""
+    if "style" in names or "hidden" in names or LOOKS_BY_RULE in names:
+        return True
+    return "class" in names and is_for_screen_readers(element.get("class", ""))
+
+
+def _has(element: Element, look: Look) -> bool:
+    return _may_have_a_look(element, element.keys()) and look in looks(element)
+
+
+def _border_by_look(element: Element, text: str) -> str:
+    """The gap between two blocks keeps their digits apart, as a pause does in what is spoken."""
+    if not _may_have_a_look(element, element.keys()):
+        return ""
+    found = looks(element)
+    is_block = Look.BLOCK in found and (text[0].isdigit() or text[-1].isdigit())
+    return LINE if is_block else " " * (Look.SPOKEN in found)
+
+
+def _is_beside_a_figure(spoken: Element) -> bool:
+    """Whether the nearest element round it that shows anything shows a digit."""
+    if len(own := "".join(spoken.itertext())) > _LONGEST_SPOKEN:
+        return False  # a table for screen readers is all that a chart has of text
+    for holder in islice(spoken.iterancestors(), 3):
+        shown = "".join(islice(holder.itertext(), 40)).replace(own, "", 1)
+        if shown.strip() or holder.tag in BORDERS:
+            return bool(_DIGIT.search(shown))
+    return False
 
 
 def _ends_in_digit(parts: list[str]) -> bool:
     return "".join(parts[-8:]).rstrip().removesuffix("%")[-1:].isdigit()
+
+
+class NameReader(TextReader):
+    """For what names a link, a row or a column, which text for screen readers often does."""
+
+    heard = re.compile(r".*[^\W\d].*", re.DOTALL)
+
+
+class _FigureReader(TextReader):
+    heard = re.compile(r"\s*")
+
+
+class _SeamReader(TextReader):
+    borders = dict.fromkeys(
+        (*_MAY_BE_RAISED, "strong", "u", "ins", "mark", "data", "bdi"), _SEAM
+    ) | dict.fromkeys(BORDERS, LINE)
 
 
 class _LineReader(TextReader):

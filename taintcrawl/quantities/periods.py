@@ -145,9 +145,9 @@ def _part_of(year: int, part: Part) -> Period:
 def _in_sdmx_form(text: str) -> Period | None:
     """`2025-A1`, the day `2025-D032`, or a first day with a duration: `2025-04-01/P1Y`."""
     if found := _DAY_OF_YEAR.fullmatch(text):
-        year = _part_of(int(found[1]), Part(1, 1))
-        day = year.first + timedelta(days=int(found[2] or 1) - 1)
-        return Period(day, day) if found[2] else year
+        whole = _part_of(int(found[1]), Part(1, 1))
+        day = whole.first + timedelta(days=int(found[2] or 1) - 1)
+        return Period(day, day) if found[2] else whole
     if not (found := _DURATION.fullmatch(text)):
         return None
     first = date.fromisoformat(found[1])

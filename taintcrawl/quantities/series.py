@@ -1,4 +1,4 @@
-"""The labels of a series, spelt out so that each can be read alone: `23` after `2022`, `30年` after `平成29年`."""
+"""The labels of a series, spelt out so that each can be read alone, such as `23` after `2022`."""
 
 import re
 import unicodedata
@@ -27,7 +27,7 @@ _THIRDS = {"T1": "Jan-Apr", "T2": "May-Aug", "T3": "Sep-Dec"}
 
 
 def spelt_out(labels: Sequence[str], headings: Sequence[str] = (), titles: Sequence[str] = ()) -> list[str]:
-    """One text for each label, in order. `headings` are those of their column, and `titles` of their table."""
+    """One text for each label, in order. `headings` are their column's, and `titles` their table's."""
     texts = _in_eras(labels, " ".join(headings))
     distinct = list(dict.fromkeys(texts))
     spelt = distinct

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 
 from taintcrawl.documents.error_pages import recognise_error_page
+from taintcrawl.documents.formats.opaque import unread_type
+from taintcrawl.documents.jsondata import embedded_json
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.text import document_text
 from taintcrawl.selectors.select import node_text, select_json, select_nodes
@@ -37,7 +39,7 @@ def nearest(pattern: str, texts: Iterable[str], count: int) -> list[str]:
 
 def explain_miss(document: Document, selector: Selector) -> str:
     if document.format.is_opaque:
-        return "the document is of a type that has no readable text"
+        return unread_type(document)
     if selector.kind == "regex":
         lines = nearest(selector.expression, document.view(document_text).split("\n"), 2)
         return (
@@ -68,8 +70,8 @@ def _shorter(selector: Selector) -> list[str]:
 
 
 def _explain_json(document: Document, selector: Selector) -> str:
-    if not document.format.has_json:
-        return f"the document is {document.kind}, not JSON"
+    if not (document.format.has_json or document.view(embedded_json)):
+        return f"the document is {document.kind}, not JSON, and holds no JSON script"
     for prefix in [*_shorter(selector)[:_MAX_PREFIXES], "@"]:
         try:
             value = select_json(document.json, parse_selector(f"json:{prefix}"), document)

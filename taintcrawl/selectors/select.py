@@ -9,7 +9,7 @@ from typing import Any
 
 from lxml import etree
 
-from taintcrawl.documents.jsondata import json_text
+from taintcrawl.documents.jsondata import embedded_json, json_text
 from taintcrawl.documents.model import Document, Element
 from taintcrawl.documents.text import (
     collapse,
@@ -147,13 +147,15 @@ def node_text(document: Document, node: Node) -> str:
 
 
 def select_json(data: Any, selector: Selector, document: Document) -> Any:
+    """In a page, it runs on each JSON script, and gives a list if it finds something in several."""
     import jmespath
 
-    if not document.format.has_json:
-        return None
+    sources = [data] if document.format.has_json else document.view(embedded_json)
     try:
         with selector_clock():
-            return jmespath.search(selector.expression, data)
+            results = [jmespath.search(selector.expression, each) for each in sources]
+        found = [each for each in results if each not in (None, [])] or results[:1]
+        return found if len(found) > 1 else next(iter(found), None)
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise SelectorError(f"the JMESPath {selector.expression!r} cannot run: {str(error)[:200]}") from None
 

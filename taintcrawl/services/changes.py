@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from taintcrawl.checking.diffs import Passage, compare_documents
+from taintcrawl.checking.diffs import Passage, compare_with_noise
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.checking.state import Evidence, Hop, StoredDirective
 from taintcrawl.config import Config
@@ -157,14 +157,15 @@ async def _compare_one(sandbox: Sandbox, pair: Comparison) -> HopChange:
         if count > len(pair.steps) - MOST_STEPS:
             with suppress(CheckFailedError):  # pruned
                 step = replace(
-                    step, passages=await sandbox.run(compare_documents, [old, new], pair.directive, final)
+                    step, passages=await sandbox.run(compare_with_noise, [old, new], pair.directive, final)
                 )
         steps.append(step)
         old = new
     change = HopChange(pair.index, pair.old.url, pair.new.url, [], None, pair.taint, pair.minor, steps)
     try:
         return replace(
-            change, passages=await sandbox.run(compare_documents, [pair.old, pair.new], pair.directive, final)
+            change,
+            passages=await sandbox.run(compare_with_noise, [pair.old, pair.new], pair.directive, final),
         )
     except CheckFailedError as error:
         return replace(change, unavailable=error.detail)

@@ -16,11 +16,12 @@ from taintcrawl.checking.model import CellIdentity
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.formats.zip import pick_member
 from taintcrawl.documents.links import PageLink, element_link
+from taintcrawl.documents.looks import is_hidden
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Document, Element
 from taintcrawl.documents.tables.cell import Cell
 from taintcrawl.documents.tables.model import document_tables
-from taintcrawl.documents.text import BORDERS, UNSEEN_TAGS, is_hidden
+from taintcrawl.documents.text import BORDERS, UNSEEN_TAGS
 from taintcrawl.web.marking import items_read, with_marks
 from taintcrawl.web.table_evidence import table_html
 

@@ -53,6 +53,7 @@ def on(page, old, new, **options):
         (MAIN + "<aside><ul><li>@@</ul></aside>", "<a href=/a>Most read</a>", "<a href=/b>A teaser</a>"),
         (RELATED, "<p><a href=/b>Refunds</a>", "<p><a href=/c><h2>Cards</h2>You can now pay by card.</a>"),
         (CONTENT + "<p>Last updated: @@</p>", "3 March 2025, 23:50", "4 March 2025, 00:10"),
+        (CONTENT + "<p>This page was last updated at @@ local.</p>", "9:00", "10:00"),
         (CONTENT + "<p>Stand: @@ Uhr</p>", "04.03.2025 9:00", "04.03.2025 10:00"),
         (CONTENT + "<p>Aktualisiert am @@ Uhr</p>", "3. März 2025 um 23.00", "4. März 2025 um 10.00"),
         (CONTENT + "<p>Mis à jour le @@</p>", "28 févr. 2025 à 9h00", "4 mars 2025 à 10h00"),
@@ -96,6 +97,13 @@ def test_minor(page, old, new):
         (RELATED.replace("articles", "documents"), "", "<a href=/b>Guidance</a>"),
         ("<footer>Unclosed" + MAIN + "<p>@@</p>", "one", "two"),
         (CONTENT + "<p>The office opens at @@.</p>", "9:00", "10:00"),
+        (CONTENT + "<p>The gate was checked at @@ and is shut.</p>", "9:00", "10:00"),
+        (CONTENT + "<p>Late bids count as of @@</p>", "14:00", "12:00"),
+        (CONTENT + "<p>No later than @@ ago</p>", "30 days", "14 days"),
+        (CONTENT + "<p>Der Antrag muss vor @@ gestellt worden sein.</p>", "30 Tagen", "14 Tagen"),
+        (CONTENT + "<p>Quiz at <s><a href=/pub>@@</a></s></p>", "The Bell", "The Crown"),
+        (CONTENT + "<p><a style=text-decoration:line-through href=/@@>Pub</a></p>", "a", "b"),
+        (CONTENT + "<p>@@</p>", "Open", "<del>Open</del>"),
         (CONTENT + "<p>Time: @@</p>", "9:00", "10:00"),
         (CONTENT + '<pre>"starts_at": "@@"</pre>', "2025-05-01T09:00:00Z", "2025-05-01T10:00:00Z"),
         ("<header>Example @@</header>" + MAIN, "", "<p>Flooding: avoid the A1</p>"),
@@ -140,6 +148,7 @@ def test_a_br_ends_a_line_for_keep(new, is_met):
         ("<button id=buy @@>Buy</button>", "disabled", "", "css:#buy"),
         ("<form><button @@>Buy</button></form>", "", "disabled", "css:form"),
         ("<footer>Version @@</footer>", "1", "2", "css:footer"),
+        ("<meta name=modified content=@@>", "2025", "2026", "css:meta[name=modified]"),
         ("<p id=at>Updated @@</p>", "10:00", "11:00", "css:#at"),
     ],
 )
@@ -149,7 +158,10 @@ def test_what_a_scope_names_counts(page, old, new, scope):
 
 
 @pytest.mark.shared_data
-@pytest.mark.parametrize(("labels", "folder"), [("histories", "histories/series"), ("series", "series")])
+@pytest.mark.parametrize(
+    ("labels", "folder"),
+    [("histories", "histories/series"), ("histories-2", "histories-2/series"), ("series", "series")],
+)
 def test_real_histories_give_at_most_one_false_taint_and_no_miss(labels, folder):
     wrong = {True: [], False: []}
     for label in json.loads((SHARED_DATA / labels / "labels.json").read_text()):

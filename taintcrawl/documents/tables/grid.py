@@ -11,6 +11,7 @@ from taintcrawl.documents.model import Element
 if TYPE_CHECKING:
     from taintcrawl.documents.tables.columns import Role
 
+STRUCK = "it is struck out"
 _PLAIN_NUMBER = re.compile(r"[-+]?(?:\d{1,40}(?:\.\d{0,40})?|\.\d{1,40})(?:[eE][-+]?\d\d?)?")
 
 

@@ -3,19 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from taintcrawl.documents.looks import Look, is_hidden, is_struck, looks
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.tables.grid import Grid, Span
-from taintcrawl.documents.text import (
-    LINE,
-    UNSEEN_TAGS,
-    Look,
-    TextReader,
-    collapse,
-    is_hidden,
-    looks,
-    raised,
-    visible_text,
-)
+from taintcrawl.documents.tables.cell_text import is_figure
+from taintcrawl.documents.tables.grid import STRUCK, Grid, Span
+from taintcrawl.documents.text import LINE, UNSEEN_TAGS, NameReader, collapse, raised, visible_text
 from taintcrawl.errors import LimitError
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -26,7 +18,7 @@ _MOST_CELLS = 5_000_000
 _LONGEST_TITLE = 200
 
 
-class _LabelReader(TextReader):
+class _LabelReader(NameReader):
     """Raises every footnote mark, so that `Oslo<sup>1</sup>` is still Oslo."""
 
     def footnote_mark(self, sup: Element, parts: list[str]) -> str | None:
@@ -57,6 +49,15 @@ def _label(cell: Element) -> str:
     return collapse(_LabelReader().read(cell).replace(LINE, " ") if len(cell) else cell.text or "")
 
 
+def _cell_text(cell: Element) -> str:
+    """A figure with words for screen readers is still a figure."""
+    if cell.keys() and is_hidden(cell):
+        return ""
+    text = _label(cell)
+    is_mixed = len(cell) and cell.tag == "td" and not is_figure(text) and any(map(str.isdigit, text))
+    return shown if is_mixed and is_figure(shown := visible_text(cell)) else text
+
+
 def table_lines(table: Element) -> list[Element]:
     """The rows that a reader sees, from the top."""
     # Cells that stand in a <thead> without a <tr> are a row too.
@@ -64,7 +65,9 @@ def table_lines(table: Element) -> list[Element]:
         each for each in table.iter("tr", "thead") if each.tag == "tr" or each.find("th") is not None
     )
     lines = [
-        row for row in rows_and_heads if next(row.iterancestors("table")) is table and not is_hidden(row)
+        row
+        for row in rows_and_heads
+        if next(row.iterancestors("table")) is table and (not is_hidden(row) or is_struck(row))
     ]
     # A browser shows the head first and the foot last, wherever they are written.
     lines.sort(key=lambda row: {"thead": 0, "tfoot": 2}.get(str(_section(row).tag), 1))
@@ -78,6 +81,7 @@ def grid_of(table: Element, headings: list[Element], lines: list[Element] | None
     cells: dict[tuple[int, int], Element] = {}
     spans = []
     area = 0
+    folded = _collapsed_columns(table)
     covered: dict[int, int] = {}  # by column, the last row that a cell from above reaches
     group_ends = {row.getparent(): number for number, row in enumerate(lines)}
     for number, line in enumerate(lines):
@@ -92,7 +96,7 @@ def grid_of(table: Element, headings: list[Element], lines: list[Element] | None
             left = group_ends[line.getparent()] - number + 1
             height, width = min(_span(cell, "rowspan") or left, left), _span(cell, "colspan") or 1
             cells[number, column] = cell
-            texts += ["" if cell.keys() and is_hidden(cell) else _label(cell), *[""] * (width - 1)]
+            texts += ["" if column in folded else _cell_text(cell), *[""] * (width - 1)]
             if height > 1 or width > 1:
                 spans.append(Span(number, column, height, width))
                 covered |= dict.fromkeys(range(column, column + width), number + height - 1)
@@ -104,6 +108,13 @@ def grid_of(table: Element, headings: list[Element], lines: list[Element] | None
         cell = cells.get((row, column))
         return "" if cell is None or not rows[row][column] else visible_text(cell)
 
+    def doubt(row: int, column: int) -> str:
+        cell = cells.get((row, column))
+        if cell is None:
+            return ""
+        parts = (cell.getparent(),) if rows[row][column] else cell.iter("*")
+        return STRUCK if any(each is not None and is_struck(each) for each in parts) else ""
+
     return Grid(
         rows,
         name=table.get("id", ""),
@@ -113,8 +124,19 @@ def grid_of(table: Element, headings: list[Element], lines: list[Element] | None
         shown=shown,
         indent=lambda row, column: _indent(cells.get((row, column))),
         element=lambda row, column: cells.get((row, column)),
+        doubt=doubt,
         source=table,
     )
+
+
+def _collapsed_columns(table: Element) -> set[int]:
+    hidden, start = set[int](), 0
+    for column in table.xpath("col | colgroup/col | colgroup[not(col)]"):
+        end = start + (_span(column, "span") or 1)
+        if Look.BLANK in looks(column):
+            hidden.update(range(start, end))
+        start = end
+    return hidden
 
 
 def _section(line: Element) -> Element:

@@ -218,7 +218,7 @@ def _restart(rows: list[list[str]], pending: list[int], current: Layout, left: i
 
 
 def _close(rows: list[list[str]], layout: Layout, trailing: list[int]) -> None:
-    """Of the rows after the last figures, those with several cells are still the table's, up to the footnotes."""
+    """Of the rows after the last figures, those with several cells are the table's, up to its footnotes."""
     footnotes = next((at for at in range(1, len(trailing)) if _starts_footnotes(rows, trailing[at])), None)
     wide = (at + 1 for at, number in enumerate(trailing[:footnotes]) if len(_filled(rows[number])) > 1)
     end = max(wide, default=0)
@@ -227,7 +227,7 @@ def _close(rows: list[list[str]], layout: Layout, trailing: list[int]) -> None:
 
 
 def _starts_footnotes(rows: list[list[str]], number: int) -> bool:
-    """A row such as `1, "Excludes tobacco."`, which a gap or a line of its own sets apart from the figures."""
+    """A row such as `1, "Excludes tobacco."`, which a gap or a title sets apart from the figures."""
     row = rows[number]
     return _filled(row) == [0, 1] and row[0] == "1" and " " in row[1] and len(_filled(rows[number - 1])) < 2
 

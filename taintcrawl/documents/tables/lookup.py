@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from taintcrawl.documents.model import Document
+from taintcrawl.documents.formats.opaque import unread_type
+from taintcrawl.documents.model import Document, Kind
 from taintcrawl.documents.tables.cell import Cell
 from taintcrawl.documents.tables.cell_text import is_missing
 from taintcrawl.documents.tables.columns import Role
@@ -99,6 +100,8 @@ def _table_index(document: Document) -> LabelIndex:
 
 def _named_tables(document: Document, name: str | None) -> list[Table]:
     tables = document.view(document_tables)
+    if document.kind == Kind.BYTES:
+        raise NoSuchCellError(unread_type(document))
     if not tables:
         raise NoSuchCellError(f"no table was found in this {document.kind} document")
     if name is None:

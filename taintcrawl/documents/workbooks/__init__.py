@@ -15,7 +15,6 @@ from typing import Any, NamedTuple
 from taintcrawl.documents.tables.grid import Grid, Span
 from taintcrawl.documents.workbooks.number_format import Shown, scale_of, show_value
 
-STRUCK = "it is struck out"
 WHITE = "it is written in white on no background"
 _DIGIT = re.compile(r"\d")
 

@@ -11,9 +11,9 @@ from itertools import product
 from lxml import etree
 
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.tables.grid import Grid, Span
+from taintcrawl.documents.tables.grid import STRUCK, Grid, Span
 from taintcrawl.documents.text import raised
-from taintcrawl.documents.workbooks import STRUCK, Hidden, Sheet, Style, StyledSheet, Styling, with_members
+from taintcrawl.documents.workbooks import Hidden, Sheet, Style, StyledSheet, Styling, with_members
 from taintcrawl.documents.workbooks.number_format import Shown
 
 _ERROR = re.compile(r"Err:\d+|#[A-Z/0]+[!?]?")

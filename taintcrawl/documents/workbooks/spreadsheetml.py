@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Element, UnreadableDocumentError
-from taintcrawl.documents.tables.grid import Grid, Span
+from taintcrawl.documents.tables.grid import STRUCK, Grid, Span
 from taintcrawl.documents.text import raised
-from taintcrawl.documents.workbooks import STRUCK, Hidden, Sheet, Style, StyledSheet, stored_text
+from taintcrawl.documents.workbooks import Hidden, Sheet, Style, StyledSheet, stored_text
 from taintcrawl.documents.workbooks.number_format import BUILT_IN
 from taintcrawl.errors import LimitError
 

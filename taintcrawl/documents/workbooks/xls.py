@@ -7,9 +7,9 @@ from typing import Any
 import xlrd
 
 from taintcrawl.documents.model import UnreadableDocumentError
-from taintcrawl.documents.tables.grid import Grid
+from taintcrawl.documents.tables.grid import STRUCK, Grid
 from taintcrawl.documents.text import raised
-from taintcrawl.documents.workbooks import STRUCK, Hidden, Sheet, Style, StyledSheet, Styling
+from taintcrawl.documents.workbooks import Hidden, Sheet, Style, StyledSheet, Styling
 from taintcrawl.documents.workbooks.number_format import BUILT_IN, may_mask
 
 _SUPERSCRIPT = 1

@@ -10,10 +10,9 @@ from lxml import etree
 
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.tables.grid import Grid
+from taintcrawl.documents.tables.grid import STRUCK, Grid
 from taintcrawl.documents.text import raised
 from taintcrawl.documents.workbooks import (
-    STRUCK,
     WHITE,
     Hidden,
     Sheet,

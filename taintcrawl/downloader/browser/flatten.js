@@ -10,8 +10,13 @@
     const style = getComputedStyle(node);
     if (style.display === "none") return "gone";
     if (style.visibility === "hidden") return getComputedStyle(node.parentElement ?? node).visibility === "hidden" ? "" : "blank";
+    const box = node.getBoundingClientRect();
+    if (style.opacity === "0" || style.color.endsWith(", 0)") || style.fontSize === "0px") return "faint";
+    const isOffScreen = box.right + scrollX < 0 || box.bottom + scrollY < 0;
+    if (style.position === "absolute" && (isOffScreen || box.width <= 1 || style.clip !== "auto")) return "spoken";
     if (style.textDecorationLine.includes("line-through")) return "struck";
-    return style.verticalAlign === "super" ? "raised" : "";
+    if (style.verticalAlign === "super") return "raised";
+    return style.display === "block" && getComputedStyle(node.parentElement ?? node).display.match(/flex|grid/) === null ? "block" : "";
   };
   const isFilledIn = node => node.localName === "input" && (node.readOnly || node.disabled)
     && ["text", "number"].includes(node.type) && node.value !== node.defaultValue;

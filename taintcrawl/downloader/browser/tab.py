@@ -10,7 +10,7 @@ from playwright.async_api import Error, Frame, Page
 
 from taintcrawl.checking.validators import FailedRequest
 from taintcrawl.config import Config
-from taintcrawl.documents.text import LOOKS_BY_RULE
+from taintcrawl.documents.looks import LOOKS_BY_RULE
 from taintcrawl.documents.urls import host_of, resolve_url
 from taintcrawl.downloader.browser.actions import MissingTargetError, attempt
 from taintcrawl.downloader.browser.relay import Relay

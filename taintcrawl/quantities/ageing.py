@@ -2,6 +2,8 @@
 
 import re
 
+from taintcrawl.quantities.words import fold, listed
+
 _ENGLISH_AMOUNT = (
     r"(?:\d{1,4}|an?|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     r"|a few|a couple of|several)"
@@ -36,10 +38,34 @@ _CUES_AND_PATTERNS = (
     (" fa", rf"{_AMOUNT} {_ROMANCE_UNIT} fa"),
 )
 _PLACEHOLDER = "[some time ago]"
+_BYLINES = listed("pages", "bylines")
+_BREAK = re.compile(r"[.!?](?: |$)|[\t|·•()–—]| - |<\S+>")
+_LONGEST_LABEL, _LONGEST_BYLINE = 2, 6  # words
 
 
-def mask_relative_times(text: str) -> str:
-    """`text` with one placeholder for "3 days ago", "just now", "vor 2 Stunden" and their like."""
+def words_around(found: re.Match[str]) -> tuple[list[str], list[str]]:
+    """The words before and after a match, within its sentence or cell."""
+    before = _BREAK.split(found.string[max(found.start() - 200, 0) : found.start()])[-1]
+    after = _BREAK.split(found.string[found.end() : found.end() + 200])[0]
+    return re.findall(r"[^\W\d_]+", fold(before)), re.findall(r"[^\W\d_]+", fold(after))
+
+
+def mask_relative_times(text: str, left_out: list[str]) -> str:
+    """`text` with one placeholder for a stamp such as "Posted 3 days ago", which is added to `left_out`.
+
+    In a sentence, such as "no later than 30 days ago", the time is part of what is said.
+    """
+
+    def masked(found: re.Match[str]) -> str:
+        stamp = found.groupdict().get("stamp") or ""
+        before, after = words_around(found)
+        words = [*before, *fold(stamp).strip(": ").split(), *after]
+        is_byline = len(words) <= _LONGEST_BYLINE and not _BYLINES.isdisjoint(words)
+        if len(words) > _LONGEST_LABEL and not is_byline:
+            return found[0]
+        left_out.append(found[0])
+        return stamp + _PLACEHOLDER
+
     lowered = text.lower()
     present = [(cue, pattern) for cue, pattern in _CUES_AND_PATTERNS if cue in lowered]
     if not present:
@@ -49,9 +75,5 @@ def mask_relative_times(text: str) -> str:
         # The lookbehind keeps the figure in "1,250 years ago" whole.
         compiled = re.compile(rf"(?<![\w.,]){pattern}\b", re.IGNORECASE)
         for index in [index for index, line in enumerate(lowered_lines) if cue in line]:
-            lines[index] = compiled.sub(_replace, lines[index])
+            lines[index] = compiled.sub(masked, lines[index])
     return "\n".join(lines)
-
-
-def _replace(found: re.Match[str]) -> str:
-    return (found.groupdict().get("stamp") or "") + _PLACEHOLDER
