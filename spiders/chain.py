@@ -26,7 +26,7 @@ from taintcrawl.spiders.bounded import WORK, BoundedSpider, is_true
 from taintcrawl.spiders.lanes import Lanes
 from taintcrawl.spiders.run import ChainRun, Round, Turn
 from taintcrawl.store.results import Checked, expected_result
-from taintcrawl.store.stored_directives import ids_by_host, load_directives
+from taintcrawl.store.stored_directives import ids_by_host, ids_from_wiki, load_directives
 
 Plan = Mapping[str, Sequence[int]]  # the ids of directives, by host
 
@@ -153,10 +153,14 @@ class ChainSpider(BoundedSpider):
                 store.buffer.preload(
                     connection, (url for each in loaded.values() for url in _expected_urls(each))
                 )
+                has_secrets = bool(self.taintcrawl_config.hosts_file)
+                from_wiki = ids_from_wiki(connection, loaded) if has_secrets else ()
             for host, turn in taken:
                 stored = loaded.get(turn.id)
                 if stored and not _is_overtaken(stored, turn.round):
-                    self._begin_run(host, stored, turn)
+                    self._begin_run(
+                        host, stored, turn._replace(is_from_wiki=True) if stored.id in from_wiki else turn
+                    )
                     continue
                 if stored:
                     store.buffer.add_overtaken(stored)

@@ -13,10 +13,11 @@ from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.checking.stages import Check
 from taintcrawl.checking.state import Failure, Hop, StoredDirective
 from taintcrawl.checking.verdict import REFUSED_STATUSES
-from taintcrawl.downloader.documents import hop_of
+from taintcrawl.downloader.documents import hop_of, permanent_address
 from taintcrawl.downloader.errors import FetchError, document_error
 from taintcrawl.downloader.options import (
     DOCUMENT,
+    HOST,
     FetchMode,
     FetchOptions,
     Rendering,
@@ -52,6 +53,7 @@ class Turn(NamedTuple):
     round: Round
     doubted: frozenset[int] | None = None  # for a recheck, the hops to fetch past all caches
     first_look: tuple[Hop, ...] = ()
+    is_from_wiki: bool = False
 
 
 class ChainRun(Work):
@@ -104,6 +106,7 @@ class ChainRun(Work):
             fresh_robots=turn.round.force,
             may_post=self._store.sandbox.config.may_post,
             variant=suffixes.fetched,
+            is_from_wiki=turn.is_from_wiki,
             rendering=rendering if directive.browser else None,
         )
         return link_request(link, options, meta, **rest)
@@ -112,10 +115,10 @@ class ChainRun(Work):
         """`may_differ` says that a project's middleware may have changed the body."""
         check, sandbox = self.check, self._store.sandbox
         check.is_from_cache |= is_from_http_cache(response)
-        if not response.meta.get(DOCUMENT) and (error := document_error(response)):
+        if not response.meta.get(DOCUMENT) and (error := document_error(response, response.meta.get(HOST))):
             self.take_error(error, response.url)
             return
-        hop: Hop | None = hop_of(response, self._store.buffer, may_differ=may_differ)
+        hop: Hop | None = self._hop_of(response, may_differ=may_differ)
         if hop and (step := self.route.legs[len(check.hops)].paging):
             hop = await self._take_page(hop, step.argument)
         if hop is None:
@@ -128,6 +131,11 @@ class ChainRun(Work):
         if self.next_link is None and check.needs_reading:
             await sandbox.admission.acquire()
             self._is_admitted = True
+
+    def _hop_of(self, response: Response, *, may_differ: bool) -> Hop:
+        hop = hop_of(response, self._store.buffer, may_differ=may_differ)
+        is_redirected_landing = "redirect_urls" in response.meta and not (self.check.hops or self._paging)
+        return replace(hop, moved_to=permanent_address(response)) if is_redirected_landing else hop
 
     async def _take_page(self, page: Hop, selector: str) -> Hop | None:
         """All the pages as one hop, once this is the last of them."""
@@ -153,7 +161,7 @@ class ChainRun(Work):
         check, sandbox = self.check, self._store.sandbox
         if not response.meta.get(DOCUMENT):
             return False
-        hop = hop_of(response, self._store.buffer, may_differ=False)
+        hop = self._hop_of(response, may_differ=False)
         if earlier := stages.earlier_reading(check, hop, sandbox.config):
             self.next_link = await stages.follow(check, hop, earlier, sandbox)
         return earlier is not None

@@ -31,6 +31,7 @@ _COMPONENTS = {
         "taintcrawl.middlewares.snapshots.SnapshotMiddleware": 800,
         "taintcrawl.middlewares.conditional.ConditionalMiddleware": 810,
         "taintcrawl.middlewares.login.LoginMiddleware": 815,
+        "taintcrawl.middlewares.secrets.SecretsMiddleware": 817,
         "taintcrawl.middlewares.compression.CompressionMiddleware": 820,
     },
     "SPIDER_MIDDLEWARES": {

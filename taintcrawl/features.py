@@ -16,6 +16,7 @@ Hook = Literal[
     "likely_move",  # (database, config, taint) -> Move: where a source that is gone may be now
     "measure_changes",  # (database, config, seconds) -> how many are left: fill `change_sizes`
     "refuse_edit",  # (connection, title): raise if the page is not the store's to change
+    "strangers_pages",  # a table whose `title` column names pages that others than the operator may edit
     "due_commands",  # (connection, now) -> the arguments of each command that `run` should start
 ]
 
@@ -70,7 +71,7 @@ FEATURES = (
         commands={
             "Review": [Command("wiki", "wiki.commands", "Sync with a MediaWiki, or export to Wikidata.")]
         },
-        hooks={"refuse_edit": "wiki.store:refuse_edit"},
+        hooks={"refuse_edit": "wiki.store:refuse_edit", "strangers_pages": "wiki.schema:wiki_pages"},
     ),
     Feature(
         tables="catalogue.store.schema",

@@ -18,6 +18,8 @@ class Hop(Struct, frozen=True, omit_defaults=True):
     snapshot: str
     content_type: str = ""
     modified: float | None = None  # Last-Modified
+    validators: int = 0  # see validators_mark
+    moved_to: str = ""  # where a landing page has been redirected for good
     digest: str | None = None  # only taken where it can decide something
     left_out: int = 0  # a checksum of what the digest leaves out of the main content, if that is known
     followed: Followed | None = None

@@ -1,12 +1,14 @@
 """What is known of a URL, and the cheapest request that can still reveal a change to it."""
 
 import re
+import zlib
 from enum import Enum, auto
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-FULL_GET_INTERVAL = 7 * 24 * 3600
+# How long validators are believed, by the number of GETs that have found them true.
+TRUST = tuple(days * 24 * 3600 for days in (1, 2, 4, 7))
 MISSES_BEFORE_GIVING_UP = 3
 _CODING = re.compile(r"(?:-+(?:gzip|br|deflate|zstd))+$")
 _SKEW = 300  # seconds that a server's clock may be ahead of ours
@@ -35,6 +37,7 @@ class CachedResponse(Struct, frozen=True, omit_defaults=True, gc=False):
     sets_cookies: bool = False
     head_misses: int = 0  # HEADs in a row that saved no GET
     head_broken: bool = False  # the last miss was not due to a change
+    verified: int = 0  # an index into TRUST
     size: int = 0  # of the body; 0 if it is not known
     encoded_size: int = 0  # its Content-Length, where it came compressed
     variant: int = 0  # stands for the request headers that its Vary names
@@ -48,10 +51,18 @@ class Plan(Enum):
     CONDITIONAL_GET = auto()
 
 
-def plan_request(known: CachedResponse | None, now: float, *, may_head: bool = True) -> Plan:
-    """`may_head` is false where a HEAD would leave no request for the GET."""
-    # Some servers keep their validators when the content changes.
-    if known is None or not 0 <= now - known.fetched_at < FULL_GET_INTERVAL:
+def plan_request(
+    known: CachedResponse | None, now: float, *, may_head: bool = True, caught_at: float = 0
+) -> Plan:
+    """`may_head` is false where a HEAD would leave no request for the GET.
+
+    `caught_at` is when its host was last caught keeping its validators through a change.
+    """
+    if (
+        known is None
+        or known.fetched_at < caught_at
+        or not 0 <= now - known.fetched_at < TRUST[known.verified]
+    ):
         return Plan.GET
     if _has_settled_date(known):
         if may_head and known.head_misses < MISSES_BEFORE_GIVING_UP:
@@ -86,6 +97,21 @@ def credible_date(known: CachedResponse) -> float | None:
     ):
         return None
     return known.modified
+
+
+def validators_mark(known: CachedResponse) -> int:
+    """Equal for two answers if asking by the first one's validators would hide the second."""
+    is_believed = _has_settled_date(known) or (known.modified is None and known.etag)
+    said = (_opaque(known.etag), known.modified, known.variant)
+    return zlib.crc32(ascii(said).encode()) + 1 if is_believed else 0
+
+
+def with_trust(new: CachedResponse, old: CachedResponse | None, caught_at: float) -> CachedResponse:
+    """Trust grows with each GET that was due and found the validators true. Bytes alone may differ."""
+    if old is None or old.fetched_at < caught_at or not validators_mark(new):
+        return new
+    was_due = new.fetched_at - old.fetched_at >= TRUST[old.verified]
+    return replace(new, verified=min(old.verified + was_due, len(TRUST) - 1))
 
 
 def with_head_record(new: CachedResponse, old: CachedResponse | None, *, head_missed: bool) -> CachedResponse:

@@ -51,10 +51,12 @@ def sources_command(as_json: bool) -> None:
     """
     sources = all_sources(open_or_empty())
     if not as_json:
-        rows = [
-            (s.name, s.directives, short_time(s.checked_at), short_time(s.due_at), s.url) for s in sources
-        ]
+        listed = list(sources)
+        notes = [f"{source.name}: {note}" for source in listed for note in source.notes]
+        rows = [(s.name, s.directives, short_time(s.checked_at), short_time(s.due_at), s.url) for s in listed]
         print_table(["Name", "Directives", "Checked", "Due", "URL"], rows)
+        for note in notes:
+            say(note)
         return
     for source in sources:
         checked, due = optional_time(source.checked_at), optional_time(source.due_at)
@@ -65,6 +67,7 @@ def sources_command(as_json: bool) -> None:
                 "checked": checked,
                 "due": due,
                 "problem": source.problem,
+                "notes": source.notes,
             }
         )
 

@@ -1,13 +1,14 @@
 """What is kept of a response beside its body."""
 
 import time
+from itertools import takewhile
 
 from msgspec.structs import replace
 from scrapy import Request
 from scrapy.http import Response
 
 from taintcrawl.checking.state import Hop
-from taintcrawl.checking.validators import CachedResponse, credible_date
+from taintcrawl.checking.validators import CachedResponse, credible_date, validators_mark
 from taintcrawl.documents.refresh import refresh_header_target, refresh_target
 from taintcrawl.downloader.headers import content_length, header, header_time, header_values, variant
 from taintcrawl.downloader.options import DOCUMENT, HOST, LOGGED_IN, is_from_http_cache, options_of
@@ -67,5 +68,14 @@ def hop_of(response: Response, buffer: WriteBuffer, *, may_differ: bool) -> Hop:
         document.snapshot,
         document.content_type,
         credible_date(document),
+        validators=validators_mark(document),
         failed_requests=document.failed_requests,
     )
+
+
+def permanent_address(response: Response) -> str:
+    """Where the redirects that led here went for as long as they were permanent, if the first one was."""
+    reasons = response.meta.get("redirect_reasons", ())
+    permanent = len(list(takewhile(lambda status: status in (301, 308), reasons)))
+    urls: list[str] = [*response.meta.get("redirect_urls", ()), response.url]
+    return urls[permanent] if urls[permanent] != urls[0] else ""

@@ -10,6 +10,7 @@ from scrapy.http import Response
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.documents.urls import host_of
 from taintcrawl.downloader.headers import retry_after
+from taintcrawl.downloader.hosts import HostSettings
 
 _CAUSES = {401: Cause.BLOCKED, 403: Cause.BLOCKED, 451: Cause.BLOCKED, 404: Cause.GONE, 410: Cause.GONE}
 
@@ -80,8 +81,11 @@ def as_fetch_error(error: BaseException) -> FetchError:
     return FetchError(Cause.UNREACHABLE, f"a Scrapy component ended the request: {error!r:.200}")
 
 
-def document_error(response: Response) -> FetchError | None:
+def document_error(response: Response, host: HostSettings | None = None) -> FetchError | None:
     """Why an answer is no document, or None."""
+    if host and host.withheld and response.status in (401, 403):
+        detail = f"{status_error(response)}; the hosts file's secrets were not sent, as {host.withheld}"
+        return FetchError(Cause.BLOCKED, detail, status=response.status)
     if response.status not in (200, 203):
         return status_error(response)
     if not response.body or response.body.isspace():

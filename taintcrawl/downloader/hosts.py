@@ -6,13 +6,15 @@ import tomllib
 from base64 import b64encode
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 from scrapy.http import Headers
 
 from taintcrawl.documents.urls import resolve_url
+from taintcrawl.downloader.secrets import header_secrets, is_ordinary
 from taintcrawl.errors import TaintcrawlError
-from taintcrawl.steps.login import Login
+from taintcrawl.steps.login import Login, is_within
 
 EVERY_HOST = "*"
 _HOST = re.compile(r"(?P<scheme>https?://)?(?P<host>[^\s/@*]+?)(?P<port>:\d+)?/?")
@@ -33,6 +35,7 @@ class _Entry(msgspec.Struct, forbid_unknown_fields=True):
     proxy: str | None = None
     ca_bundle: str | None = None
     login: _LoginEntry | None = None
+    paths: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,9 @@ class HostSettings:
     tls: ssl.SSLContext | None = None
     login: Login | None = None
     cookies: str | None = field(default=None, repr=False)  # of the login's session, for one request
+    paths: tuple[str, ...] = ()  # to which its secrets are confined
+    secrets: tuple[str, ...] = field(default=(), repr=False)  # that no answer may repeat
+    withheld: str = ""  # why a request goes without the secrets
 
     def headers_for(self, own: Headers) -> list[tuple[str, str]]:
         """What is sent for a request that has these headers of its own."""
@@ -59,8 +65,21 @@ class HostSettings:
         cookies = [self.cookies, *(value for name, value in sent if name.lower() == "cookie")]
         return [*(each for each in sent if each[0].lower() != "cookie"), ("Cookie", "; ".join(cookies))]
 
-    def without_credentials(self) -> "HostSettings":
-        return replace(self, headers={}, login=None)
+    def for_request(self, url: str, *, is_from_wiki: bool) -> "HostSettings":
+        """With only the secrets that this request may spend."""
+        if self.paths:
+            is_covered = is_within(url, self.paths)
+            return self if is_covered else self.without_secrets("its path is not among the host's `paths`")
+        if not is_from_wiki:
+            return self
+        bare = self.without_secrets("a directive from a wiki gets them only where `paths` is given")
+        has_own_paths = self.login and self.login.paths and self.login.covers(url)
+        return replace(bare, login=self.login) if has_own_paths else bare
+
+    def without_secrets(self, reason: str) -> "HostSettings":
+        ordinary = {name: value for name, value in self.headers.items() if is_ordinary(name)}
+        has_any = self.login or len(ordinary) < len(self.headers)
+        return replace(self, headers=ordinary, login=None, withheld=reason) if has_any else self
 
 
 def read_hosts_file(location: str) -> dict[str, HostSettings]:
@@ -107,13 +126,13 @@ def _entry(key: str, table: object) -> _Entry:
         raise ValueError(f"[{key}]: a header holds a line break")
     if entry.proxy and not entry.proxy.startswith(("http://", "https://")):
         raise ValueError(f"[{key}]: the proxy must be an http:// or https:// URL")
-    if login := entry.login:
-        if not (resolve_url(login.url) and login.fields and login.expect.strip()):
-            raise ValueError(
-                f"[{key}]: a login needs a whole http or https url, its fields, and a text to expect"
-            )
-        if not all(path.startswith("/") for path in login.paths):
-            raise ValueError(f"[{key}]: each of a login's paths starts with /")
+    login = entry.login
+    if login and not (resolve_url(login.url) and login.fields and login.expect.strip()):
+        raise ValueError(
+            f"[{key}]: a login needs a whole http or https url, its fields, and a text to expect"
+        )
+    if not all(path.startswith("/") for path in (*entry.paths, *(login.paths if login else ()))):
+        raise ValueError(f"[{key}]: each of its paths starts with /")
     return entry
 
 
@@ -133,4 +152,7 @@ def _settings(entry: _Entry, fallback: _Entry, path: Path) -> HostSettings:
         login = Login(
             resolve_url(given.url) or "", given.expect, given.fields, given.paths, path.stat().st_mtime
         )
-    return HostSettings(headers, fallback.proxy if entry.proxy is None else entry.proxy or None, tls, login)
+    proxy = fallback.proxy if entry.proxy is None else entry.proxy or None
+    passwords = filter(None, (entry.password, unquote(urlsplit(proxy or "").password or "")))
+    secrets = (*passwords, *header_secrets(headers))
+    return HostSettings(headers, proxy, tls, login, paths=entry.paths, secrets=secrets)

@@ -18,7 +18,7 @@ from taintcrawl.downloader.pace_file import HostTimes, PaceFile
 from taintcrawl.downloader.session import ChainSession
 from taintcrawl.failures import Cause, CheckFailedError
 from taintcrawl.records import iso_time
-from taintcrawl.steps.login import Login, login_request
+from taintcrawl.steps.login import Login, login_request, password_names
 from taintcrawl.steps.model import Link
 from taintcrawl.steps.submit import Fields
 
@@ -36,6 +36,7 @@ class LoginSession:
     ) -> None:
         self.login = login
         self.cookies = ChainSession(login.url)
+        self.passwords: tuple[str, ...] = ()
         self.began: float | None = None  # on the monotonic clock; None while there is no session
         self._download = download
         self._read = read
@@ -79,6 +80,8 @@ class LoginSession:
         page = await self._fetch(Link(login.url), options)
         if error := document_error(page):
             raise _while_logging_in(login, error)
+        names = await self._read(password_names, page)
+        self.passwords = tuple(value for name, value in fields if name in names)
         answer = await self._fetch(await self._read(login_request, page, login, fields), options)
         is_in = answer.status < 300 and isinstance(answer, TextResponse) and login.is_shown_in(answer.text)
         if not is_in and (answer.status == 429 or answer.status >= 500) and (error := document_error(answer)):

@@ -57,6 +57,7 @@ class FetchOptions(Struct, frozen=True):
     page_host: str | None = None  # set if a page in the browser asks for it
     is_paced: bool = True
     is_login: bool = False
+    is_from_wiki: bool = False  # a stranger may have written its directive
 
 
 def new_request(url: str, options: FetchOptions, meta: dict[str, Any] | None = None, **rest: Any) -> Request:

@@ -44,7 +44,7 @@ class BrowserMiddleware:
             return response
         if fragment := request.meta.get(FRAGMENT):
             options = replace(options, rendering=replace(options.rendering, fragment=fragment))
-        key = f"{response.url} {options.rendering} {request.headers.get(b'Cookie')!r}"
+        key = f"{response.url} {options.rendering} {options.is_from_wiki} {request.headers.get(b'Cookie')!r}"
         if (answer := await self._answers.join(key, options)) is None:
             with self._stop:
                 answer = await self._render(response, shell, options)

@@ -21,6 +21,8 @@ from taintcrawl.downloader.headers import content_length, header, header_time, v
 from taintcrawl.downloader.options import HOST, STORED, UNCHANGED
 from taintcrawl.extensions import extension
 from taintcrawl.extensions.pace import PaceExtension
+from taintcrawl.extensions.store import StoreExtension
+from taintcrawl.store.buffer import WriteBuffer
 
 HEAD_MISSED = "head_missed"  # the flag of the answer to a GET that a HEAD failed to save
 _PLAN = "taintcrawl_plan"
@@ -29,22 +31,25 @@ _PLAN = "taintcrawl_plan"
 class ConditionalMiddleware:
     """An answer that proves the URL unchanged is flagged so. After any other, the request starts again."""
 
-    def __init__(self, pace: PaceExtension) -> None:
+    def __init__(self, pace: PaceExtension, buffer: WriteBuffer) -> None:
+        self._buffer = buffer
         self._pace = pace
         self._missed: set[str] = set()  # by URL, as another request for it may come back first
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(extension(crawler, PaceExtension))
+        return cls(extension(crawler, PaceExtension), extension(crawler, StoreExtension).buffer)
 
     def process_request(self, request: Request) -> None:
         stored: CachedResponse | None = request.meta.get(STORED)
         if stored is None:
             return
         plan = Plan.GET
-        if request.url not in self._missed:
+        lies = self._buffer.lies_of(request.url)
+        if request.url not in self._missed and request.url not in lies:
+            may_head = not self._pace.allows_only_one_request(request.url)
             plan = plan_request(
-                stored, time.time(), may_head=not self._pace.allows_only_one_request(request.url)
+                stored, time.time(), may_head=may_head, caught_at=max(lies.values(), default=0)
             )
         request.meta[_PLAN] = plan
         if plan is Plan.HEAD:

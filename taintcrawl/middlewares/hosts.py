@@ -35,6 +35,9 @@ class HostsMiddleware:
         if self._hosts:
             settings, options = settings_for(self._hosts, origin_of(request.url)), options_of(request)
             if settings and options and options.page_host not in (None, host_of(request.url)):
-                # A script on another site must not act with the operator's credentials.
-                settings = settings.without_credentials()
+                settings = settings.without_secrets("a script on another site asks for it")
+            elif settings and not (options and options.is_login):
+                settings = settings.for_request(
+                    request.url, is_from_wiki=bool(options and options.is_from_wiki)
+                )
             request.meta[HOST] = settings

@@ -60,7 +60,8 @@ class LoginMiddleware:
             return
         session = self._session(host.login)
         await session.ensure(options.since if options else 0)
-        request.meta[HOST] = replace(host, cookies=session.cookies.cookie_header(request.url))
+        cookies, secrets = session.cookies.cookie_header(request.url), (*host.secrets, *session.passwords)
+        request.meta[HOST] = replace(host, cookies=cookies, secrets=secrets)
         request.meta.update({_SENT: _Sent(session, session.began), "dont_cache": True})
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:

@@ -67,14 +67,14 @@ class RobotsMiddleware:
         # An earlier copy may allow a request, but only a fresh one may refuse it: a ban may be over.
         if not (options and options.fresh_robots) and (kept := self._kept(origin)) and kept.allows(url):
             return
-        if not (await self._fresh(origin, options.since if options else 0)).allows(url):
+        if not (await self._fresh(origin, options or FetchOptions())).allows(url):
             self._crawler.stats.inc_value("robotstxt/forbidden")
             if options is None:
                 logger.info("Forbidden by robots.txt: %s", request)
             raise DisallowedError
 
     async def sitemaps(self, origin: str) -> list[str]:
-        rules = (await self._fresh(origin, 0)).rules
+        rules = (await self._fresh(origin, FetchOptions())).rules
         return list(rules.sitemaps) if rules else []
 
     def _kept(self, origin: str) -> _Robots | None:
@@ -87,11 +87,12 @@ class RobotsMiddleware:
                 robots = self._origins[origin] = self._parse(origin, body, _STORED, fetched_at)
         return robots if robots and now < robots.expires_at else None
 
-    async def _fresh(self, origin: str, since: float) -> _Robots:
+    async def _fresh(self, origin: str, asking: FetchOptions) -> _Robots:
+        since = asking.since
         if not self._is_fresh(origin, since):
             async with self._locks.setdefault(origin, asyncio.Lock()):
                 if not self._is_fresh(origin, since):
-                    self._origins[origin] = await self._fetch(origin)
+                    self._origins[origin] = await self._fetch(origin, asking)
             self._locks.pop(origin, None)
         robots = self._origins[origin]
         if robots.error:
@@ -102,10 +103,10 @@ class RobotsMiddleware:
         robots = self._origins.get(origin)
         return robots is not None and robots.asked_at >= since and time.time() < robots.expires_at
 
-    async def _fetch(self, origin: str) -> _Robots:
+    async def _fetch(self, origin: str, asking: FetchOptions) -> _Robots:
         asked_at = time.monotonic()
         try:
-            return self._parse(origin, await self._download(origin), asked_at, time.time())
+            return self._parse(origin, await self._download(origin, asking), asked_at, time.time())
         except FetchError as error:
             return _Robots(asked_at, time.time() + LIFETIME, error=error.at(None))
 
@@ -114,8 +115,9 @@ class RobotsMiddleware:
         self._pace.set_crawl_delay(origin, (rules and rules.crawl_delay(PRODUCT)) or 0)
         return _Robots(asked_at, fetched_at + LIFETIME, rules)
 
-    async def _download(self, origin: str) -> bytes:
-        options, meta = FetchOptions(is_document=False), {"dont_obey_robotstxt": True}
+    async def _download(self, origin: str, asking: FetchOptions) -> bytes:
+        options = FetchOptions(is_document=False, is_from_wiki=asking.is_from_wiki)
+        meta = {"dont_obey_robotstxt": True}
         request = new_request(origin + "/robots.txt", options, meta, callback=NO_CALLBACK)
         try:
             response = await self._crawler.engine.download_async(request)

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from taintcrawl.checking.model import Cause
-from taintcrawl.checking.validators import CachedResponse, with_head_record
+from taintcrawl.checking.validators import CachedResponse, with_head_record, with_trust
 from taintcrawl.downloader.documents import describe_response, robots_tag
 from taintcrawl.downloader.errors import FetchError, document_error
 from taintcrawl.downloader.headers import header_values, redirect_target
@@ -18,6 +18,7 @@ from taintcrawl.downloader.options import (
     DOCUMENT,
     EARLIER,
     FORCE,
+    HOST,
     STORED,
     UNCHANGED,
     FetchMode,
@@ -85,7 +86,7 @@ class SnapshotMiddleware:
         meta[DOCUMENT] = meta[STORED] = meta[EARLIER] = None
         if options and not options.is_document:
             return None
-        key = _share_key(request) + (options.variant if options else "")
+        key = _share_key(request) + (options.variant if options else "") + _standing(request)
         if options and (answer := await self._answers.join(key, options)):
             meta[_ASKED] = answer
             meta["dont_cache"] = True
@@ -152,10 +153,11 @@ class SnapshotMiddleware:
         is_kept = not is_cached and (options_of(request) is not None or self._held is None)
         if location := redirect_target(response):
             answer.location = location
-        elif error := document_error(response):
+        elif error := document_error(response, request.meta.get(HOST)):
             answer.error = error
         else:
-            latest = describe_response(request, response, stored)
+            caught_at = max(self._buffer.lies_of(request.url).values(), default=0)
+            latest = with_trust(describe_response(request, response, stored), stored, caught_at)
             answer.document = with_head_record(latest, stored, head_missed=HEAD_MISSED in response.flags)
             location, url = latest.refresh, address.partition("#cookies-")[0]
             if is_kept:
@@ -199,12 +201,18 @@ class SnapshotMiddleware:
             # A session's cookies differ every time, so the chain that got them stands for them.
             chain = options.session.start if options and options.session else self._own_identity(request)
             address += f"#cookies-{url_key(chain)}"
-        return address
+        return address + _standing(request)
 
     def _own_identity(self, request: Request) -> str:
         """All that a project's spider has put into a request, as a server need not name it in Vary."""
         headers = sorted(each for each in request.headers.items() if each[0] not in _USUAL_HEADERS)
         return ascii((self._spider_name, request.meta.get("cookiejar"), request.cookies, headers))
+
+
+def _standing(request: Request) -> str:
+    """What was fetched with the host's secrets must not answer a wiki's request that goes without them."""
+    host, options = request.meta.get(HOST), options_of(request)
+    return "#cookies-withheld" if host and host.withheld and options and options.is_from_wiki else ""
 
 
 def _share_key(request: Request) -> str:

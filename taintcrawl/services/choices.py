@@ -34,7 +34,10 @@ def choices_for(connection: Connection, taint_id: int, chosen: inbox.Filter) -> 
     holder = holder_of(connection, taint.directive)
     is_open, broken = taint.cleared_at is None, taint.evidence.directive
     is_still_broken = bool(
-        stored and broken and stored.directive.key() == broken.key() and stored.state.findings
+        stored
+        and broken
+        and stored.directive.key() == broken.key()
+        and (stored.state.findings or stored.state.failures)
     )
     return Choices(
         taint,

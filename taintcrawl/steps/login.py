@@ -31,10 +31,7 @@ class Login:
         return [(name, self._value(value)) for name, value in self.written.items()]
 
     def covers(self, url: str) -> bool:
-        path = url.removeprefix(origin_of(url)).partition("?")[0]
-        # Some servers read `..%2f`, `..;` or a backslash as a way up.
-        as_served = posixpath.normpath(re.sub(r";[^/]*", "", unquote(path).replace("\\", "/"))) + "/"
-        return not self.paths or (unquote(path).startswith(self.paths) and as_served.startswith(self.paths))
+        return not self.paths or is_within(url, self.paths)
 
     def is_at(self, url: str) -> bool:
         """Whether a URL is the login page's, with any further parameters, such as where to return to."""
@@ -55,6 +52,19 @@ class Login:
         if not os.environ.get(name):
             raise self.failure(f"the environment has no {name}")
         return os.environ[name]
+
+
+def is_within(url: str, paths: tuple[str, ...]) -> bool:
+    path = url.removeprefix(origin_of(url)).partition("?")[0]
+    # Some servers read `..%2f`, `..;` or a backslash as a way up.
+    as_served = posixpath.normpath(re.sub(r";[^/]*", "", unquote(path).replace("\\", "/"))) + "/"
+    return unquote(path).startswith(paths) and as_served.startswith(paths)
+
+
+def password_names(page: Document) -> set[str]:
+    """The fields that a page does not show as they are typed."""
+    fields = page.tree.iter("input")
+    return {each.get("name", "") for each in fields if each.get("type", "").lower() in ("password", "hidden")}
 
 
 def login_request(page: Document, login: Login, fields: Fields) -> Link:

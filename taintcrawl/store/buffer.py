@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable, Sequence
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from taintcrawl.checking.addresses import lying_urls
 from taintcrawl.checking.state import StoredDirective
 from taintcrawl.checking.validators import CachedResponse, credible_date
+from taintcrawl.documents.urls import host_of
 from taintcrawl.errors import StoreBusyError
 from taintcrawl.records import CheckResult
 from taintcrawl.store import database as databases
@@ -17,6 +19,7 @@ from taintcrawl.store import snapshots
 from taintcrawl.store.database import Database
 from taintcrawl.store.results import FROM_CACHE, OVERTAKEN, Checked, record_checks, unrecorded
 from taintcrawl.store.robots import save_robots
+from taintcrawl.store.source_notes import load_lies
 
 FLUSH_SECONDS = 0.5
 _MOST_BYTES = 8_000_000
@@ -24,6 +27,7 @@ _MOST_CHECKS = 10_000
 _RECENT_BYTES = 32_000_000  # all open requests can be answered before the first is read
 # The event loop stands still while it waits for another writer, and requests would time out meanwhile.
 _BRIEF_WAIT = 0.1
+_LIES_KEPT_SECONDS = 60  # as another process may catch one
 
 
 class WriteBuffer:
@@ -45,6 +49,8 @@ class WriteBuffer:
         # Not waiting to be written, but about to be read.
         self._recent: OrderedDict[str, bytes] = OrderedDict()
         self._recent_bytes = 0
+        self._lies: dict[str, dict[str, float]] = {}
+        self._lies_loaded_at = float("-inf")
         self._reset()
 
     def _reset(self) -> None:
@@ -78,6 +84,13 @@ class WriteBuffer:
             return self._preloaded.pop(address)
         with self._database.read() as connection:
             return snapshots.load_cached(connection, [address]).get(address)
+
+    def lies_of(self, url: str) -> dict[str, float]:
+        """The URLs on its host that have changed under the same validators, and when each was caught."""
+        if time.monotonic() - self._lies_loaded_at > _LIES_KEPT_SECONDS:
+            with self._database.read() as connection:
+                self._lies, self._lies_loaded_at = load_lies(connection), time.monotonic()
+        return self._lies.get(host_of(url), {}) if self._lies else {}
 
     def add_response(
         self, address: str, url: str, latest: CachedResponse, earlier: CachedResponse | None, body: bytes
@@ -172,6 +185,8 @@ class WriteBuffer:
         self._timer.cancel()
         self._timer, self._busy_since, self._is_broken = None, None, False
         ids = [*(check.stored.id for check in self._checks), *self._unrecorded]
+        if any(lying_urls(check.stored.state, check.seen) for check in self._checks):
+            self._lies_loaded_at = float("-inf")
         for address in self._responses:
             self._preloaded.pop(address, None)
         for snapshot, body in self._bodies.items():

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, select
 
+from taintcrawl.checking.addresses import lying_urls, new_address, repair_by_move
 from taintcrawl.checking.figures.settling import Settlement
 from taintcrawl.checking.model import Cause, Outcome
 from taintcrawl.checking.schedule import LONGEST, next_interval
@@ -22,6 +23,7 @@ from taintcrawl.store.minor import MinorChange, add_minor_changes
 from taintcrawl.store.pages import create_targets
 from taintcrawl.store.readings import Update, add_readings
 from taintcrawl.store.schema import directives
+from taintcrawl.store.source_notes import note_lie, note_move
 from taintcrawl.store.sql import rows_among, storable, to_json
 from taintcrawl.store.taints import StoredTaint, open_causes, open_taints
 
@@ -79,6 +81,7 @@ def record_checks(connection: Connection, checks: Sequence[Checked], now: float)
                 flag_faults(connection, [str(check.stored.directive.name)], now)
     add_minor_changes(connection, [_minor(c, c.verdict.minor, now) for c in current if c.verdict.minor])
     _save_states(connection, current, now)
+    _note_addresses(connection, current, now)
     return results
 
 
@@ -132,6 +135,15 @@ def _save_states(connection: Connection, checks: Sequence[Checked], now: float) 
             connection.execute(_BY_ID, rows)
 
 
+def _note_addresses(connection: Connection, checks: Sequence[Checked], now: float) -> None:
+    for check in checks:
+        before, source = check.stored.state, check.stored.source
+        if (address := new_address(check.verdict.state)) != new_address(before):
+            note_move(connection, source, address, now)
+        for url in lying_urls(before, check.seen):
+            note_lie(connection, source, url, now)
+
+
 def _due_at(check: Checked, now: float) -> float | None:
     if not check.stored.scheduled:
         return None
@@ -159,6 +171,8 @@ def _remark(check: Checked) -> str | None:
         return check.settlement.headline(str(check.stored.directive.name))
     if check.verdict.outcome is Outcome.UPDATED:
         return f"minor: {check.seen.minor}" if check.seen.minor else check.seen.change_summary
+    if (address := new_address(check.verdict.state)) not in ("", new_address(check.stored.state)):
+        return f"it has moved for good to {address}"
     return None
 
 
@@ -196,6 +210,6 @@ def _taint(check: Checked, finding: Finding, now: float) -> StoredTaint:
             before=Observation(stored.state.baseline, stored.state.values),
             after=replace(check.seen, failure=failure) if is_failed_run else check.seen,
             hop=failure.hop,
-            repair=check.repair,
+            repair=check.repair or repair_by_move(stored, failure),
         ),
     )

@@ -54,6 +54,16 @@ sources = Table(
     Column("url", Text, nullable=False),
 )
 
+source_notes = Table(
+    "source_notes",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),  # of the URL
+    Column("url", Text, nullable=False),
+    Column("noted_at", Double, nullable=False),
+)
+
 directives = Table(
     "directives",
     metadata,

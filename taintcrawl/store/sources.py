@@ -11,6 +11,7 @@ from taintcrawl.documents.urls import resolve_url
 from taintcrawl.errors import NotFoundError
 from taintcrawl.features import hooks
 from taintcrawl.store.schema import directives, sources
+from taintcrawl.store.source_notes import forget_moves, notes_by_source
 from taintcrawl.store.sql import batches, insert_many, rows_among, url_key
 from taintcrawl.store.stored_directives import is_misdated
 
@@ -26,6 +27,7 @@ class Source:
     checked_at: float | None
     due_at: float | None
     problem: str | None
+    notes: tuple[str, ...] = ()
 
 
 def ensure_sources(connection: Connection, landing_urls: Iterable[str]) -> dict[str, str]:
@@ -51,6 +53,7 @@ def drop_unused(connection: Connection, names: Iterable[str]) -> None:
     unused = ~exists().where(directives.c.source == sources.c.name)
     for batch in batches(names):
         connection.execute(sources.delete().where(sources.c.name.in_(batch), unused))
+        forget_moves(connection)
 
 
 def source_names(connection: Connection) -> list[str]:
@@ -84,8 +87,10 @@ def list_sources(
         .order_by(sources.c.name)
     )
     if names is not None:
+        names = names if isinstance(names, Select) else list(names)
         query = query.where(sources.c.name.in_(names))
-    return (Source(*row) for row in connection.execute(query))
+    notes = notes_by_source(connection, names)
+    return (Source(*row, notes.get(row.name, ())) for row in connection.execute(query))
 
 
 def is_overdue(now: float) -> ColumnElement[bool]:

@@ -4,7 +4,7 @@ import time
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, union_all
 from taintcrawl.checking.schedule import CLOCK_TOLERANCE, without_future
 from taintcrawl.checking.state import State, StoredDirective
 from taintcrawl.directives.model import Directive
+from taintcrawl.features import hooks
 from taintcrawl.store.schema import directives
 from taintcrawl.store.sql import batches, rows_among
 
@@ -68,6 +69,15 @@ def ids_by_host(
         for host, directive_id in connection.execute(part.execution_options(yield_per=5000)):
             found[host].append(directive_id)
     return found
+
+
+def ids_from_wiki(connection: Connection, ids: Collection[int]) -> set[int]:
+    """Those that stand in a page that strangers may edit."""
+    queries = (
+        select(directives.c.id).join(table, table.c.title == directives.c.holder)
+        for table in hooks("strangers_pages")
+    )
+    return {row.id for query in queries for row in rows_among(connection, query, directives.c.id, ids)}
 
 
 def shard_of(host: str, shards: int) -> int:

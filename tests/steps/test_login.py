@@ -167,3 +167,10 @@ def test_mediawikis_own_login_form(store, log_in, tmp_path, monkeypatch):
         assert (check(store), values(store)) == ("updated", ["6"])
         monkeypatch.setenv("PW", "mistyped")
         assert (check(store), values(store)) == ("tainted: blocked", ["6"])
+
+
+@pytest.mark.parametrize("echo", ["Total 5, for id=s3ssion0", f"Total 5, for {SECRET}"])
+def test_a_page_that_repeats_the_session_or_the_password_is_blocked(log_in, site, store, echo):
+    log_in(site.origin)
+    assert extract(store, Members(site).serve("/figures", echo), TOTAL) == "tainted: blocked"
+    assert "repeats a password" in store.page("Page").taints[0].detail

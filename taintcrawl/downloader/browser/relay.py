@@ -45,6 +45,7 @@ class Relay:
         self._download = download
         self._config = config
         self._since = options.since
+        self._is_from_wiki = options.is_from_wiki
         self._shell: Response | None = shell
         self._site = host_of(shell.url)
         self._answering: set[asyncio.Task[None]] = set()
@@ -119,6 +120,7 @@ class Relay:
             is_document=False,
             may_post=lambda url: host_of(url) == self._site or self._config.may_post(url),
             page_host=self._site,
+            is_from_wiki=self._is_from_wiki,
             is_paced=is_main,  # a page's scripts are loaded together, as any browser does
         )
         headers = {

@@ -1,6 +1,7 @@
 """Format 3."""
 
 from alembic.operations import Operations
+from sqlalchemy import Column, Double, Text
 
 from taintcrawl.directives.names import FIRST_NAMES
 from taintcrawl.store.migrations.regexes import keep_regexes
@@ -13,5 +14,13 @@ _NAMES_OF_FORMAT_2 = (
 
 
 def upgrade(op: Operations) -> None:
+    op.create_table(
+        "source_notes",
+        Column("source", Text, primary_key=True),
+        Column("kind", Text, primary_key=True),
+        Column("key", Text, primary_key=True),
+        Column("url", Text, nullable=False),
+        Column("noted_at", Double, nullable=False),
+    )
     prefixes = ("xpath", "css", "regex", "json", "latest", "fixed")
     keep_regexes(op.get_bind(), names=_NAMES_OF_FORMAT_2, prefixes=prefixes)
