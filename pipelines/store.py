@@ -7,7 +7,7 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from taintcrawl.checking.figures.stage import settle_check
+from taintcrawl.checking.datasets import settle_check
 from taintcrawl.checking.stages import hops_to_recheck
 from taintcrawl.checking.verdict import judge
 from taintcrawl.extensions import extension

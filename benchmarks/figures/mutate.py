@@ -23,7 +23,7 @@ from lxml import etree
 from benchmarks.figures import mutations
 from benchmarks.figures.checks import URL, Checker, Result, Version, summary
 from benchmarks.figures.mutations import FIGURE, WORD, Element, NotApplicableError, Scene, nudged, text_of
-from taintcrawl.checking.suggestions import suggest_directives
+from taintcrawl.authoring.suggestions import suggest_directives
 from taintcrawl.directives.format import format_selector
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.parse import parse_document

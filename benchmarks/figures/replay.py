@@ -15,8 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.figures.checks import URL, Checked, Checker, Result, Version, summary
-from taintcrawl.checking.identity import reads
-from taintcrawl.checking.suggestions import suggest_directives
+from taintcrawl.authoring.suggestions import place_read, suggest_directives
 from taintcrawl.directives.format import format_selector
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.text import collapse
@@ -66,8 +65,8 @@ def from_suggest(version: Version, known: dict[str, Any]) -> Directive | None:
 
     for near in ("", *re.findall(r"[^\W\d]{3,}", " ".join(around(element).itertext()))[:1]):
         for suggestion in suggest_directives(document, Directive(URL), known["value"], near):
-            found = reads(document, suggestion.directive)[0].figures[0].element
-            if found is not None and is_given(found):
+            found = place_read(document, suggestion.directive)
+            if found and found.element is not None and is_given(found.element):
                 return suggestion.directive
     return None
 

@@ -1,16 +1,20 @@
 """Reading a directive's list from the final page."""
 
+import re
 import sys
 from dataclasses import replace
 
-from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
-from taintcrawl.checking.surroundings import surroundings_of
+from msgspec.structs import replace as replace_fields
+
+from taintcrawl.checking.model import Cause, CheckFailedError, Extraction, PageKind, Read
+from taintcrawl.checking.reads import bare_read, read_cell, read_of
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.error_pages import recognise_error_page
 from taintcrawl.documents.formats.zip import pick_member
 from taintcrawl.documents.markup import tree_text
 from taintcrawl.documents.model import Document, UnreadableDocumentError
 from taintcrawl.documents.text import collapse
+from taintcrawl.figures.model import FIGURE_RULES, clipped
 from taintcrawl.quantities.dates import parse_date
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.explain import error_page_note, explain_miss, quote
@@ -20,6 +24,7 @@ from taintcrawl.selectors.stylesheet import run_stylesheet
 from taintcrawl.selectors.syntax import SelectorError, compile_regex, parse_selector
 
 _MAX_DATE_ITEMS = 6
+_PAGE_END = re.compile(r"</(?:body|html)", re.IGNORECASE)
 
 
 def extract(
@@ -50,7 +55,10 @@ def given_values(
     if not any(item.text for item in items):
         raise _failure(document, f"the spider's Reading has {len(items)} value(s), and none with text")
     about = extract(document, replace(directive, has_given_values=False), max_items)
-    return replace(about, items=tuple(item.text for item in items))
+    texts = tuple(item.text for item in items)
+    return replace(
+        about, items=texts, reads=(bare_read([each.text for each in kept_items(items, directive)]),)
+    )
 
 
 def _extract(
@@ -58,27 +66,32 @@ def _extract(
 ) -> Extraction:
     items: list[Item] = []
     matched_visible = []
-    cell = None
+    reads: list[Read] = []
+    title = ""
     if directive.names_a_cell:
-        from taintcrawl.checking.cells import read_cell
-
-        text, cell = read_cell(document, directive)
-        items.append(_without_controls(Item(text)))
+        figure, _, cell, *_ = read_cell(document, directive)
+        title = clipped(cell.table.title) if cell else ""
+        items.append(_without_controls(Item(figure.text)))
+        reads.append(Read((replace_fields(figure, text=items[0].text),)))
     for index, written in enumerate(directive.extracts):
         selector = parse_selector(written)
         selection = select_items(document, selector, max_items, visible_only=index in visible_only)
         if not selection.items:
             raise _failure(document, f"extract {written} finds nothing: {explain_miss(document, selector)}")
-        items += map(_without_controls, selection.items)
+        found = list(map(_without_controls, selection.items))
+        items += found
         _check_count(items, max_items)
+        reads.append(read_of(document, selector, kept_items(found, directive)))
         if selection.matched_visible:
             matched_visible.append(index)
     if directive.stylesheet:
         texts = run_stylesheet(document, directive.stylesheet)
         if not texts:
             raise _failure(document, "the stylesheet finds nothing: its result is empty")
-        items += (_without_controls(Item(text)) for text in texts)
+        found = [_without_controls(Item(text)) for text in texts]
+        items += found
         _check_count(items, max_items)
+        reads.append(bare_read([each.text for each in kept_items(found, directive)]))
     if directive.extracting and not any(item.text for item in items):
         raise _failure(document, f"the extracts find {len(items)} item(s), all without text")
     return Extraction(
@@ -87,19 +100,37 @@ def _extract(
         released=_release_time(document, directive.date) if directive.date else None,
         wall=document.view(recognise_error_page),
         matched_visible=tuple(matched_visible),
-        surroundings=surroundings_of(items),
-        cell=cell,
+        reads=tuple(reads),
+        rules=FIGURE_RULES,
+        is_cell=directive.names_a_cell,
+        title=title,
+        file=directive.file,
+        page=document.view(_kind_of),
         joined=tuple(item.text for item in items if item.joins_cells),
     )
 
 
-def reads_the_same(document: Document, directive: Directive, values: Extraction) -> bool:
-    """Whether today's rules read these stored values from the document that they were read from."""
+def _kind_of(document: Document) -> PageKind:
+    source, is_html = document.source, document.format.is_page and document.format.is_markup
+    end = source[-2000:].rstrip()
+    if is_html:
+        is_closed = bool(_PAGE_END.search(end) or _PAGE_END.search(source))
+        ends_in_value = not is_closed and not end.endswith(">")
+    else:
+        is_closed, ends_in_value = source.endswith(("\n", "\r")), bool(re.search(r"\d[.,' ]?\Z", source[-2:]))
+    return PageKind(document.kind, document.format.is_page, is_html, is_closed, ends_in_value)
+
+
+def read_again(document: Document, directive: Directive, values: Extraction) -> Extraction:
+    """Stored values with the figures that today's rules make of the document that they were read from."""
     try:
         found = extract(document, directive, sys.maxsize - 1, frozenset(values.matched_visible))
-        return filter_items(found, directive).items == values.items
+        found = filter_items(found, directive)
     except CheckFailedError:
-        return False
+        return replace(values, is_outdated=True)
+    if found.items != values.items:
+        return replace(values, is_outdated=True)
+    return replace(values, reads=found.reads, rules=found.rules, page=found.page)
 
 
 def _without_controls(item: Item) -> Item:
@@ -139,7 +170,7 @@ def filter_items(extraction: Extraction, directive: Directive) -> Extraction:
     if not directive.includes and not directive.excludes:
         return extraction
     kept = range(len(extraction.items))
-    indexes = kept_indexes(extraction.items, directive)
+    indexes = _kept_indexes(extraction.items, directive)
     if directive.extracting and not any(extraction.items[index] for index in indexes):
         found = ", ".join(quote(item, 40) for item in extraction.items[:5])
         wall = f"; the page looks like {extraction.wall}" if extraction.wall else ""
@@ -152,7 +183,13 @@ def filter_items(extraction: Extraction, directive: Directive) -> Extraction:
     )
 
 
-def kept_indexes(items: tuple[str, ...], directive: Directive) -> list[int]:
+def kept_items(items: list[Item], directive: Directive) -> list[Item]:
+    if not directive.includes and not directive.excludes:
+        return items
+    return [items[at] for at in _kept_indexes(tuple(item.text for item in items), directive)]
+
+
+def _kept_indexes(items: tuple[str, ...], directive: Directive) -> list[int]:
     included = _hits(directive.includes, items) if directive.includes else set(range(len(items)))
     return sorted(included - _hits(directive.excludes, items))
 

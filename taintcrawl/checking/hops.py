@@ -5,11 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from taintcrawl.checking.digest import Digests, digest_hop, digests_of, hop_content
-from taintcrawl.checking.model import Extraction, Repair
+from taintcrawl.checking.model import Repair
 from taintcrawl.checking.noise import Noise, find_noise
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.content import html_wording, needs_scripts
-from taintcrawl.documents.error_pages import replaced_by_error_page
 from taintcrawl.documents.links import document_links
 from taintcrawl.documents.login_pages import is_login_page
 from taintcrawl.documents.model import Document
@@ -71,26 +70,8 @@ def refuse_login_page(document: Document) -> None:
         raise LoginPageError(Cause.BLOCKED, "it shows a login page; the hosts file can hold a login for it")
 
 
-def compare_pages(
-    before: Document,
-    after: Document,
-    directive: Directive,
-    old: Extraction,
-    new: Extraction,
-    is_in_place: bool,
-) -> str | None:
-    """Why the new values must be held, given the page that the old ones came from."""
-    if old.items != new.items and (reason := replaced_by_error_page(before, after)):
-        return reason
-    if is_in_place or directive.has_given_values:
-        return None
-    from taintcrawl.checking.identity import other_figure  # a run in which nothing changes never loads it
-
-    return other_figure(before, after, directive, frozenset(old.matched_visible))
-
-
 def find_repair(good: Document, broken: Document, directive: Directive, hop: int) -> Repair | None:
-    from taintcrawl.checking.repair import propose_repair
+    from taintcrawl.authoring.repair import propose_repair
 
     return propose_repair(good, broken, directive, hop)
 

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from msgspec import Struct
+
 from taintcrawl.directives.model import Directive
 from taintcrawl.failures import Cause as Cause
 from taintcrawl.failures import CheckFailedError as CheckFailedError
+from taintcrawl.figures.model import Figure
 
 
 class Outcome(StrEnum):
@@ -15,22 +18,22 @@ class Outcome(StrEnum):
     ERROR = "error"
 
 
-@dataclass(frozen=True, slots=True)
-class CellIdentity:
-    """What makes a cell that was read by its labels that figure."""
+class Read(Struct, frozen=True, array_like=True):
+    """What one extract, a stylesheet, or the labels of a cell gave."""
 
-    table: str = ""
-    row_labels: tuple[str, ...] = ()
-    headings: tuple[str, ...] = ()
-    period: str = ""  # as published
-    period_start: str = ""  # its first and last day, as ISO dates
-    period_end: str = ""
-    unit: str = ""
-    status: str = ""
-    footnotes: tuple[str, ...] = ()
-    place: tuple[int, int, int] = (0, 0, 0)  # table, row and column in the snapshot, for evidence
-    file: str | None = None
-    number: str = ""  # where the file stores one
+    figures: tuple[Figure, ...]  # of a long list, only the first few
+    count: int = 1
+    per_match: int = 1
+
+
+class PageKind(Struct, frozen=True, array_like=True):
+    """What the guards need to know of the document as a whole."""
+
+    kind: str
+    is_page: bool  # written for people
+    is_html: bool
+    is_closed: bool  # it ends with a line break, or with </html>
+    ends_in_value: bool  # it ends with a digit or a separator, or outside any tag
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,14 +45,26 @@ class Extraction:
     released: float | None = None  # what date= found, in seconds since 1970
     wall: str | None = None  # set if the page looks like an error page, such as "a maintenance notice"
     matched_visible: tuple[int, ...] = ()  # indexes of the regex extracts that matched visible text
-    surroundings: int = 0  # a fingerprint, which spares a comparison with the baseline while it holds
-    cell: CellIdentity | None = None  # if row=, column= or table= read the item
+    reads: tuple[Read, ...] = ()
+    rules: int = 0  # the FIGURE_RULES under which its figures were made
+    is_cell: bool = False  # row=, column= or table= read its one item
+    title: str = ""  # of that cell's table
+    file: str | None = None  # the member of a ZIP file that it was read from
+    page: PageKind | None = None
     joined: tuple[str, ...] = ()  # items that look like one number, but stand in several cells or lines
     release: str = ""  # a token for a dataset's figures, which are stored apart; its item is their summary
     # Set on stored values that today's rules no longer read from the snapshot that they came from.
     is_outdated: bool = False
     # Set on the values of a directive that has been edited to read something else, until it has been checked.
     is_of_other_reading: bool = False
+
+    @property
+    def figures(self) -> tuple[Figure, ...]:
+        return tuple(figure for read in self.reads for figure in read.figures)
+
+    @property
+    def cell(self) -> Figure | None:
+        return self.reads[0].figures[0] if self.is_cell else None
 
 
 @dataclass(frozen=True, slots=True)

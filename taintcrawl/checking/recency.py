@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import Failure, Hop, Observation, State, values_differ
 from taintcrawl.documents.urls import stable_url
-from taintcrawl.quantities.periods import differ_in_length
 
 _YEAR = re.compile(r"(?<![\w:])(?:19|20)\d\d(?!\d)")
 
@@ -56,22 +55,6 @@ def older_values(state: State, seen: Observation) -> Failure | None:
     return seen.failure_at_end(
         Cause.GUARD, f"the new values are dated {new_day}, the current ones {current_day}"
     )
-
-
-def other_measure(state: State, seen: Observation) -> Failure | None:
-    """A cell under the same labels has another unit, or covers a year where it covered a quarter."""
-    old, new = state.values, seen.values
-    if not (old and new and old.cell and new.cell and values_differ(old, new)) or old.is_of_other_reading:
-        return None
-    from taintcrawl.quantities.units import read_unit as unit_words
-
-    was, now = old.cell, new.cell
-    if was.unit and now.unit and unit_words(was.unit) != unit_words(now.unit):
-        return seen.failure_at_end(Cause.GUARD, f"the unit was {was.unit!r} and is now {now.unit!r}")
-    if differ_in_length((was.period_start, was.period_end), (now.period_start, now.period_end)):
-        detail = f"the period was {was.period!r} and is now {now.period!r}, which is of another length"
-        return seen.failure_at_end(Cause.GUARD, detail)
-    return None
 
 
 def older_release(state: State, seen: Observation) -> Failure | None:

@@ -9,12 +9,10 @@ from typing import Any, Protocol, TypeVar
 from msgspec.structs import replace
 
 from taintcrawl.checking.digest import DIGEST_RULES, digests_of
-from taintcrawl.checking.extraction import extract, filter_items, given_values, reads_the_same
-from taintcrawl.checking.figures.model import Release
+from taintcrawl.checking.extraction import extract, filter_items, given_values, read_again
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.hops import (
     LoginPageError,
-    compare_pages,
     digest_failed_hop,
     digest_last_hop,
     find_repair,
@@ -26,6 +24,10 @@ from taintcrawl.checking.verdict import BROKEN_SELECTOR, Verdict, content_of, fi
 from taintcrawl.checking.weighing import Weight, weigh_hops, weigh_values
 from taintcrawl.config import Config
 from taintcrawl.directives.model import Directive
+from taintcrawl.documents.error_pages import replaced_by_error_page
+from taintcrawl.figures.model import FIGURE_RULES
+from taintcrawl.figures.releases import Release
+from taintcrawl.figures.wording import is_labelled
 from taintcrawl.steps.model import Link
 
 T = TypeVar("T")
@@ -52,6 +54,7 @@ class Check:
     values: Extraction | None = None
     failure: Failure | None = None
     release: Release | None = None  # what a dataset has read
+    last_release: Release | None = None  # read again, if its stored figures were made under older rules
     held_keys: HeldKeys | None = None
     repair: Directive | None = None
     weight: Weight = Weight()  # noqa: RUF009 - a tuple
@@ -139,10 +142,13 @@ async def extract_values(check: Check, workers: Workers) -> None:
         return
     try:
         if directive.key_column:
-            from taintcrawl.checking.figures.reading import read_release
+            from taintcrawl.checking.read_dataset import read_release
 
             most = workers.config.max_keys
             check.values, check.release = await workers.run(read_release, check.hops[-1:], directive, most)
+            if current and current.rules != FIGURE_RULES and (baseline := check.stored.state.baseline):
+                with suppress(CheckFailedError):  # the snapshot has been pruned
+                    _, check.last_release = await workers.run(read_release, baseline[-1:], directive, most)
         elif check.given is None:
             visible_only = frozenset(current.matched_visible if current else ())
             check.values = await workers.run(extract, check.hops[-1:], directive, limit, visible_only)
@@ -217,19 +223,24 @@ def hops_to_recheck(check: Check, verdict: Verdict) -> frozenset[int]:
 async def _objection(check: Check, new: Extraction, workers: Workers) -> str | None:
     directive, state = check.stored.directive, check.stored.state
     old = state.values
-    if old and state.baseline and old.items == new.items:
-        reason = None  # these have passed before, or a person has accepted them
-    elif directive.expect in (None, "number") and sum(map(len, new.items)) < _SHORT_LIST:
-        reason = guard_values(directive, old, new)  # only a stranger's regex or a long list needs a worker
-    else:
-        reason = await workers.run(guard_values, [], directive, old, new)
-    if reason or not (old and state.baseline):
-        return reason
-    is_in_place = bool(new.surroundings) and old.surroundings == new.surroundings
-    if not values_differ(old, new) and (is_in_place or (new.cell and old.cell == new.cell)):
+    if old and old.rules != FIGURE_RULES and state.baseline and not directive.spider:
+        with suppress(CheckFailedError):  # the snapshot has been pruned
+            old = await workers.run(read_again, state.baseline[-1:], directive, old)
+            check.stored = replace(check.stored, state=replace(state, values=old))
+    has_passed = bool(old and state.baseline and old.items == new.items)  # or a person has accepted them
+    if has_passed and old and old.reads == new.reads:
         return None
-    pair = [state.baseline[-1], check.hops[-1]]
-    return await workers.run(compare_pages, pair, directive, old, new, is_in_place)
+    if directive.expect in (None, "number") and sum(map(len, new.items)) < _SHORT_LIST:
+        reason = guard_values(directive, old, new, has_passed)
+    else:  # only a stranger's regex or a long list needs a worker
+        reason = await workers.run(guard_values, [], directive, old, new, has_passed)
+    if reason or not (old and state.baseline) or has_passed:
+        return reason
+    if not (new.figures and all(map(is_labelled, new.figures))):
+        # Labels that have stayed show that the page is no error page. Without them, its wording must.
+        with suppress(CheckFailedError):
+            return await workers.run(replaced_by_error_page, [state.baseline[-1], check.hops[-1]])
+    return None
 
 
 def _limits(config: Config) -> tuple[float, ...]:
@@ -275,9 +286,9 @@ async def _under_current_rules(stored: StoredDirective, workers: Workers) -> Sto
     if failed and failure and failure.cause in BROKEN_SELECTOR and failure.hop < len(failed.hops):
         broken = await again(failed.hops[failure.hop], failure.hop, False)
         findings[failure.cause] = fingerprint(content_of(broken))
-    if state.values and baseline and not stored.directive.spider:
+    if state.values and baseline and not (stored.directive.spider or stored.directive.key_column):
         with suppress(CheckFailedError):  # the snapshot has been pruned
-            if not await workers.run(reads_the_same, baseline[-1:], stored.directive, state.values):
-                state = replace(state, values=dataclasses.replace(state.values, is_outdated=True))
+            values = await workers.run(read_again, baseline[-1:], stored.directive, state.values)
+            state = replace(state, values=values)
     state = replace(state, baseline=baseline, findings=findings, last_failed_run=None, rules=DIGEST_RULES)
     return replace(stored, state=state)

@@ -25,6 +25,7 @@ class Hop(Struct, frozen=True, omit_defaults=True):
     followed: Followed | None = None
     pages: tuple["Hop", ...] = ()  # that were joined into it, each with its link to the next
     failed_requests: tuple[FailedRequest, ...] = ()  # of the page's scripts, in the browser
+    has_no_length: bool = False  # it came without a Content-Length
 
     def differs_in_noise(self, other: "Hop") -> bool:
         return bool(self.left_out and other.left_out) and self.left_out != other.left_out

@@ -43,6 +43,7 @@ class CachedResponse(Struct, frozen=True, omit_defaults=True, gc=False):
     variant: int = 0  # stands for the request headers that its Vary names
     logged_in: int = 0  # a checksum of the login's `expect`, if the page showed it
     failed_requests: tuple[FailedRequest, ...] = ()
+    has_no_length: bool = False  # it came without a Content-Length
 
 
 class Plan(Enum):

@@ -13,7 +13,6 @@ from taintcrawl.checking.recency import (
     date_of,
     older_release,
     older_values,
-    other_measure,
     passed_over,
 )
 from taintcrawl.checking.rendering import failed_request
@@ -71,9 +70,9 @@ def objection_to(stored: StoredDirective, seen: Observation) -> Failure | None:
     return (
         failure
         or _lost_pages(state, seen)
+        or _broken_off(state, seen)
         or older_values(state, seen)
         or older_release(state, seen)
-        or other_measure(state, seen)
     )
 
 
@@ -202,15 +201,28 @@ def _change(baseline: tuple[Hop, ...], seen: Observation) -> Failure | None:
 
 
 def _lost_pages(state: State, seen: Observation) -> Failure | None:
-    """A `pages=` selector that has broken finds no next link, just as if the list had only one page."""
+    """A `pages=` selector that has broken finds no next link, just as if the list ended there."""
     for index, (old, new) in enumerate(zip(state.baseline, seen.hops, strict=False)):
-        if len(old.pages) > len(new.pages) == 1 and values_differ(state.values, seen.values):
-            return Failure(
-                Cause.GUARD,
-                f"pages finds no next link, where there were {len(old.pages)} pages",
-                new.url,
-                index,
+        if len(old.pages) > len(new.pages) > 0 and values_differ(state.values, seen.values):
+            detail = (
+                f"pages finds no next link on page {len(new.pages)}, where there were {len(old.pages)} pages"
             )
+            return Failure(Cause.GUARD, detail, new.url, index)
+    return None
+
+
+def _broken_off(state: State, seen: Observation) -> Failure | None:
+    """HTTP cannot tell where a body has no stated length. Of a web page, a proxy may pass on half."""
+    old, new = state.values and state.values.page, seen.values and seen.values.page
+    if not (old and new and old.is_closed and new.ends_in_value and values_differ(state.values, seen.values)):
+        return None
+    if old.is_html and new.is_html:
+        return seen.failure_at_end(
+            Cause.GUARD, "the page breaks off before its end, so a value may be cut short"
+        )
+    if not (old.is_html or new.is_html) and seen.hops[-1].has_no_length:
+        detail = "the file has no stated length and ends inside a figure, so it may have been cut short"
+        return seen.failure_at_end(Cause.GUARD, detail)
     return None
 
 

@@ -94,8 +94,6 @@ _TELLING = re.compile(
     r"|unavailable|not available|nicht (?:verfügbar|erreichbar)|indisponible|no disponible|offline|outage"
     r"|try again|be (?:right )?back|back (?:soon|shortly)|\bsorry|apolog|please wait|sign in|log ?in"
 )
-_PAGE_END = re.compile(r"</(?:body|html)", re.IGNORECASE)
-_OPENING = len("<html><body>")
 _LONGEST_NOTICE = 800
 _SUBSTANTIAL = 400
 
@@ -144,10 +142,6 @@ def replaced_by_error_page(good: Document, new: Document) -> str | None:
     """Why `new` does not look like a later version of `good`, or None."""
     if not new.format.is_page:
         return None
-    if new.format.is_markup and not good.format.is_page:
-        return f"the source sends a web page where it sent {good.kind.upper()}"
-    if _breaks_off(good, new):
-        return "the page breaks off before its end, so a value may be cut short"
     before, after = good.view(_wording), new.view(_wording)
     kept_before, kept_after = set(before), set(after)
     removed = sum(len(line) for line in before if line not in kept_after)
@@ -164,14 +158,6 @@ def replaced_by_error_page(good: Document, new: Document) -> str | None:
     if (is_telling and lost >= 0.3) or (is_stub and lost >= 0.6):
         return f'the page looks like an error page: its text has given way to "{added[:100]}"'
     return None
-
-
-def _breaks_off(good: Document, new: Document) -> bool:
-    """HTTP cannot tell where the body has no stated length, or a proxy has passed on half of it."""
-    old, source = good.source.rstrip(), new.source.rstrip()
-    starts_alike = old[:_OPENING] == source[:_OPENING]
-    ends_in_text = not source.endswith(">") and not _PAGE_END.search(source)
-    return starts_alike and ends_in_text and bool(_PAGE_END.search(old))
 
 
 def _wording(document: Document) -> list[str]:

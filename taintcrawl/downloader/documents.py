@@ -39,6 +39,7 @@ def describe_response(request: Request, response: Response, stored: CachedRespon
         size=len(response.body) if modified else 0,
         encoded_size=length if modified and length != len(response.body) else 0,
         variant=variant(request, response, request.meta.get(HOST)) if has_validator else 0,
+        has_no_length=not length,
     )
 
 
@@ -70,6 +71,7 @@ def hop_of(response: Response, buffer: WriteBuffer, *, may_differ: bool) -> Hop:
         credible_date(document),
         validators=validators_mark(document),
         failed_requests=document.failed_requests,
+        has_no_length=document.has_no_length,
     )
 
 

@@ -30,10 +30,6 @@ _WORD = re.compile(
 )
 
 
-def footnotes(text: str) -> list[str]:
-    return [mark.strip(", ") for mark in _FOOTNOTE.findall(text)]
-
-
 def unmarked(label: str) -> str:
     return " ".join(_FOOTNOTE.sub("", label).split())
 

@@ -111,13 +111,6 @@ def read_part(label: str) -> Part | None:
     return parts[-1] if parts and not rest else None
 
 
-@lru_cache(maxsize=1024)
-def differ_in_length(*periods: tuple[str, str]) -> bool:
-    """As a year and a quarter do. Each is its first and last day as ISO dates, which are empty if unknown."""
-    known = (Period(date.fromisoformat(first), date.fromisoformat(last)) for first, last in periods if last)
-    return len({period.frequency for period in known}) > 1
-
-
 def full_year(written: str) -> int:
     year = int(written)
     return year if year > 99 else year + (2000 if year < 50 else 1900)

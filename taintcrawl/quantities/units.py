@@ -10,6 +10,7 @@ from taintcrawl.quantities.words import KNOWN, fold, listed
 Unit = frozenset[str]
 
 POWERS = {f"×10^{power}": int(power) for power in KNOWN["multipliers"]}
+_POWER_NAMES = {"×10^3": "thousand", "×10^6": "million", "×10^9": "billion", "×10^12": "trillion"}
 CURRENCY_CODES = listed("units", "currencies")
 CURRENCY_SIGNS = "$¢£¤¥֏؋৳฿៛\u20a0-\u20c0﷼"
 _PATTERNS: dict[str, str] = {
@@ -66,6 +67,10 @@ def multipliers_in(unit: Iterable[str]) -> Unit:
 def power_of(unit: Iterable[str]) -> int:
     """3 for "thousands", and 0 without a multiplier. "Thousand million" is 9."""
     return sum(int(name.removeprefix("×10^")) for name in multipliers_in(unit))
+
+
+def describe_unit(unit: Unit) -> str:
+    return ", ".join(sorted(_POWER_NAMES.get(name, name) for name in unit))
 
 
 def unit_in_value(text: str) -> str:

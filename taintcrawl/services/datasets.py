@@ -7,8 +7,9 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
-from taintcrawl.checking.figures.model import Entry, Figure, Origin
 from taintcrawl.errors import EditConflictError, NotFoundError, TaintcrawlError
+from taintcrawl.figures.model import Figure
+from taintcrawl.figures.releases import Entry, Origin
 from taintcrawl.records import iso_time, optional_time
 from taintcrawl.services.reads import reads
 from taintcrawl.store import figures, schema, schema_figures

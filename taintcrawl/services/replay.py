@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from taintcrawl.checking import stages
-from taintcrawl.checking.figures.model import Dataset
-from taintcrawl.checking.figures.stage import settle_check
+from taintcrawl.checking.datasets import settle_check
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.stages import Check
 from taintcrawl.checking.state import Failure, Hop, Observation, State, StoredDirective
@@ -16,6 +15,7 @@ from taintcrawl.checking.verdict import as_judged, judge
 from taintcrawl.config import Config
 from taintcrawl.directives.model import Directive
 from taintcrawl.errors import NotFoundError
+from taintcrawl.figures.releases import Dataset
 from taintcrawl.sandbox.pool import Sandbox
 from taintcrawl.steps.model import Link
 from taintcrawl.steps.route import Suffixes

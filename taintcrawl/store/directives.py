@@ -82,7 +82,7 @@ def _edited_state(earlier: Row[Any], directive: Directive, *, is_same_figure: bo
     values = state.values
     if values and old.reading() != directive.reading():
         values = dataclasses.replace(
-            values, matched_visible=(), is_outdated=False, is_of_other_reading=not is_same_figure
+            values, matched_visible=(), rules=0, is_outdated=False, is_of_other_reading=not is_same_figure
         )
     return State(values=values, starts_reviewed=state.starts_reviewed)
 

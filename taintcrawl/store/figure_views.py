@@ -6,14 +6,14 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection, select
 
-from taintcrawl.checking.figures.model import Entry, Origin
-from taintcrawl.checking.figures.settling import publish
-from taintcrawl.checking.figures.showing import NoNumberError, show, single_figure
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import StoredDirective
 from taintcrawl.directives.figure_calls import FigureCall, find_figures
 from taintcrawl.directives.render import Rendered, Segment
 from taintcrawl.directives.views import View
+from taintcrawl.figures.releases import Entry, Origin
+from taintcrawl.figures.settling import publish
+from taintcrawl.figures.showing import NoNumberError, show, single_figure
 from taintcrawl.store import figures
 from taintcrawl.store.readings import latest_of
 from taintcrawl.store.schema import directives, taints
@@ -102,11 +102,10 @@ def load_named(connection: Connection, name: str, keys: Collection[str] | None) 
 def _add_single(connection: Connection, named: Named, stored: StoredDirective) -> None:
     entry = Entry()
     for reading in latest_of(connection, stored.id, _READINGS_SEARCHED):
-        cell = reading.extraction.cell
         entry = publish(entry, single_figure(reading.extraction, stored.directive.decimal_mark), "")
         named.entries[""], named.reading = entry, reading.id
         named.origins[0] = Origin(
-            cell.table if cell else "", reading.url, released_at=reading.released_at, read_at=reading.read_at
+            reading.extraction.title, reading.url, released_at=reading.released_at, read_at=reading.read_at
         )
     holding = IS_OPEN, taints.c.directive == stored.id, taints.c.cause == Cause.GUARD.value
     if taint := connection.scalar(select(taints.c.id).where(*holding).limit(1)):

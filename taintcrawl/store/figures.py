@@ -8,11 +8,12 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Select, func, select
 
-from taintcrawl.checking.figures.model import Change, Dataset, Entry, Figure, Origin
-from taintcrawl.checking.figures.settling import Settlement, publish, summarise
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import StoredDirective
 from taintcrawl.errors import TaintcrawlError
+from taintcrawl.figures.model import Figure
+from taintcrawl.figures.releases import Change, Dataset, Entry, Origin
+from taintcrawl.figures.settling import Settlement, publish, summarise
 from taintcrawl.store import outbox
 from taintcrawl.store.schema import directives, taints
 from taintcrawl.store.schema_figures import figure_history, figures, releases
@@ -185,7 +186,7 @@ def _add_history(
             "dataset": name,
             "key": key,
             "release": entry.figure.release,
-            "figure": to_json(entry.figure),
+            "figure": to_json(entry.figure.shown()),
             "change": entry.change.value,
             "published_at": now,
             "accepted_by": accepted_by,

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Connection, Row, func, select
 
-from taintcrawl.checking.figures.model import Change
-from taintcrawl.checking.figures.settling import change_between
-from taintcrawl.checking.figures.showing import single_figure
 from taintcrawl.checking.model import Extraction
 from taintcrawl.checking.state import State, StoredDirective
+from taintcrawl.figures.releases import Change
+from taintcrawl.figures.settling import change_between
+from taintcrawl.figures.showing import single_figure
 from taintcrawl.store.outbox import DAY, Entry, newest_ids, post
 from taintcrawl.store.schema import readings
 from taintcrawl.store.sql import insert_many, rows_among, to_json

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, select
 
 from taintcrawl.checking.addresses import lying_urls, new_address, repair_by_move
-from taintcrawl.checking.figures.settling import Settlement
 from taintcrawl.checking.model import Cause, Outcome
 from taintcrawl.checking.schedule import LONGEST, next_interval
 from taintcrawl.checking.state import Evidence, Failure, Observation, StoredDirective
 from taintcrawl.checking.verdict import Finding, Novelty, Verdict, judge
 from taintcrawl.directives.model import Directive
+from taintcrawl.figures.settling import Settlement
 from taintcrawl.records import CheckResult
 from taintcrawl.store.database import Database
 from taintcrawl.store.figure_uses import flag_faults

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from taintcrawl.checking.suggestions import cell_directives, directives_for_cells, suggest_directives
+from taintcrawl.authoring.suggestions import cell_directives, directives_for_cells, suggest_directives
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.model import Document, Element
 from taintcrawl.documents.tables.model import Table, document_tables

@@ -11,8 +11,6 @@ from itertools import islice
 
 from lxml import etree
 
-from taintcrawl.checking.figures.model import Figure
-from taintcrawl.checking.model import CellIdentity
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.formats.zip import pick_member
 from taintcrawl.documents.links import PageLink, element_link
@@ -22,6 +20,7 @@ from taintcrawl.documents.model import Document, Element
 from taintcrawl.documents.tables.cell import Cell
 from taintcrawl.documents.tables.model import document_tables
 from taintcrawl.documents.text import BORDERS, UNSEEN_TAGS
+from taintcrawl.figures.model import Figure
 from taintcrawl.web.marking import items_read, with_marks
 from taintcrawl.web.table_evidence import table_html
 
@@ -36,12 +35,13 @@ _KEPT = frozenset(
 def harmless_html(
     document: Document,
     values: Sequence[str] = (),
-    cell: CellIdentity | None = None,
+    cell: Figure | None = None,
     directive: Directive | None = None,
+    file: str | None = None,
 ) -> str:
     """The body of a page. It highlights `cell`, or else the places from which `directive` read the values."""
     if cell or (directive and directive.extracting):
-        document = pick_member(document, cell.file if cell else directive.file if directive else None)
+        document = pick_member(document, file if cell else directive.file if directive else None)
     numbers = {element: n for n, element in enumerate(islice(document.tree.iter("*"), MOST_ELEMENTS))}
     items = []
     if found := cell and _stored_cell(document, cell):
@@ -89,22 +89,14 @@ def _pieces(
 
 
 def figure_html(document: Document, file: str | None, figure: Figure) -> str:
-    """With the figure's cell highlighted, unless later rules have put another text at its place."""
+    return harmless_html(document, cell=figure, file=file)
+
+
+def _stored_cell(document: Document, figure: Figure) -> Cell | None:
+    """None if later rules have put another text at its place."""
     number, row, column = figure.place
     with suppress(IndexError):
-        cell = Cell(pick_member(document, file).view(document_tables)[number], row, column)
-        if cell.text == figure.text:
-            labels = CellIdentity("", cell.row_labels, cell.headings, place=figure.place, file=file)
-            return harmless_html(document, cell=labels)
-    return harmless_html(pick_member(document, file))
-
-
-def _stored_cell(document: Document, identity: CellIdentity) -> Cell | None:
-    """None if a later release of the rules has put another cell at that place."""
-    number, row, column = identity.place
-    with suppress(IndexError):
-        cell = Cell(document.view(document_tables)[number], row, column)
-        if (cell.row_labels, cell.headings) == (identity.row_labels, identity.headings):
+        if (cell := Cell(document.view(document_tables)[number], row, column)).text == figure.text:
             return cell
     return None
 

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from html import unescape
 from urllib.parse import quote, quote_plus
 
-from taintcrawl.checking.figures.showing import NoNumberError, citation
 from taintcrawl.directives.views import View
+from taintcrawl.figures.showing import NoNumberError, citation
 from taintcrawl.store.figure_views import Named
 from taintcrawl.wiki.markup import escaped
 

@@ -8,14 +8,14 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection
 
-from taintcrawl.checking.figures.model import Figure
-from taintcrawl.checking.figures.numbers import readings_of, unit_in_value
-from taintcrawl.checking.figures.showing import single_figure
 from taintcrawl.checking.state import StoredDirective
 from taintcrawl.errors import NotFoundError, TaintcrawlError
+from taintcrawl.figures.model import Figure
+from taintcrawl.figures.showing import single_figure
 from taintcrawl.quantities.dates import parse_date
-from taintcrawl.quantities.numbers import read_number
+from taintcrawl.quantities.numbers import read_number, sure_number
 from taintcrawl.quantities.periods import Period
+from taintcrawl.quantities.units import unit_in_value
 from taintcrawl.store.figure_views import load_named
 from taintcrawl.store.readings import Reading, current_readings
 from taintcrawl.store.stored_directives import directives_that
@@ -105,7 +105,7 @@ def _value(figure: Figure, expect: str | None, units: Mapping[str, str]) -> str:
             raise ValueError(f"{text!r} may already be scaled by its unit, {figure.unit!r}")
         return f"{Decimal(figure.number).scaleb(power).normalize():f}{item.replace('Q', 'U')}"
     if not is_identifier and read_number(text):
-        options = sorted(readings_of(text).values(), key=Decimal)
+        options = [f"{each:f}" for each in sorted(sure_number(text).values())]
         raise ValueError(f"{text!r} could be {' or '.join(options) or 'a loss, a year or a note'}")
     if re.search(r'["|\t]|/\*', text):
         raise ValueError("QuickStatements cannot quote this text")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from taintcrawl.checking.figures.reading import read_release
+from taintcrawl.checking.read_dataset import read_release
 from taintcrawl.directives.scan import parse_directive
 from taintcrawl.documents.parse import parse_document
 from tests.support.shared import SHARED_DATA
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.shared_data
             "1997 M02",
         ),
         ("bls-cpsaat11.xlsx", "key=Occupation|column=Total employed", "Chief executives", "1780", "2022"),
-        ("rbi-state-liabilities.pdf", "key=States|column=Market Loans", "Kerala", "24.91", ""),
+        ("rbi-state-liabilities.pdf", "key=States|column=Market Loans", "Kerala", "24.91", "1997"),
         ("scb-deaths.jsonstat1.json", "key=Alder|row=kvinnor|row=latest", "90+", "137", "1996"),
         ("ecb-rates.sdmx.json", "key=CURRENCY|row=latest", "RUB", "40.3", "2013-01-21"),
     ],

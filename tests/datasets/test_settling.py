@@ -4,11 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from taintcrawl.checking.figures.model import Dataset, Doubt, Figure, Hold, Origin, Release, Row
-from taintcrawl.checking.figures.settling import settle
+from taintcrawl.checking.guards import rules_of
 from taintcrawl.directives.scan import parse_directive
+from taintcrawl.figures.model import Figure
+from taintcrawl.figures.releases import Dataset, Doubt, Origin, Release, Row, Withheld
+from taintcrawl.figures.settling import settle
 
 DIRECTIVE = parse_directive("{{EXTRACT:http://example.org/|name=pop|key=Code|max-change=10%}}")
+RULES = rules_of(DIRECTIVE)
 cells = st.sampled_from([None, 100, 100, 101, 105, 200])
 releases = st.tuples(
     st.integers(2024, 2026),
@@ -19,7 +22,7 @@ releases = st.tuples(
 
 def release_of(year, unit, values):
     days = str(year), f"{year}-01-01", f"{year}-12-31"
-    blank = Row("", hold=Hold(Doubt.BLANK, "it is blank"))
+    blank = Row("", hold=Withheld(Doubt.BLANK, "it is blank"))
     rows = {key: Row("", Figure(str(n), str(n), *days, unit)) if n else blank for key, n in values.items()}
     return Release(rows, Origin())
 
@@ -35,9 +38,9 @@ def test_a_figure_that_means_something_else_is_held(new, reason):
     old = Figure("1,234", "1234", "2026Q1", "2026-01-01", "2026-03-31")
     dataset = Dataset()
     for figure in (old, new):
-        dataset = settle(DIRECTIVE, dataset, Release({"a": Row("", figure)}, Origin()), None).applied_to(
-            dataset
-        )
+        dataset = settle(
+            DIRECTIVE, dataset, Release({"a": Row("", figure)}, Origin()), RULES, None
+        ).applied_to(dataset)
     assert dataset.entries["a"].figure.number == "1234"
     assert reason in dataset.entries["a"].hold.reason
 
@@ -47,7 +50,10 @@ def test_any_run_of_releases(run):
     dataset = Dataset()
     for year, unit, values in run:
         release = release_of(year, unit, values)
-        before, dataset = dataset.entries, settle(DIRECTIVE, dataset, release, None).applied_to(dataset)
+        before, dataset = (
+            dataset.entries,
+            settle(DIRECTIVE, dataset, release, RULES, None).applied_to(dataset),
+        )
         assert dataset.entries.keys() == before.keys() | values.keys()
         for key, entry in dataset.entries.items():
             old, new = before[key].figure if key in before else None, entry.figure
@@ -59,4 +65,4 @@ def test_any_run_of_releases(run):
                 assert (old.period <= new.period, old.unit) == (True, new.unit)
                 assert abs(int(new.text) / int(old.text) - 1) <= 0.1
         # The same release again is no news.
-        assert not settle(DIRECTIVE, dataset, release, None).newly_held
+        assert not settle(DIRECTIVE, dataset, release, RULES, None).newly_held

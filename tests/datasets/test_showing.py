@@ -6,18 +6,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from taintcrawl.checking.figures.model import Entry, Figure, Origin
-from taintcrawl.checking.figures.numbers import readings_of, settled
-from taintcrawl.checking.figures.showing import show
 from taintcrawl.directives.calls import Call, all_calls, expand_templates, parse_calls
 from taintcrawl.directives.figure_calls import find_figures
 from taintcrawl.errors import DirectiveError, LimitError
+from taintcrawl.figures.model import Figure
+from taintcrawl.figures.releases import Entry, Origin
+from taintcrawl.figures.showing import show
+from taintcrawl.quantities.numbers import settled, sure_number
 from tests.support.server import JANUARY
 from tests.support.watching import causes, check
 
 
 def figure(text, *period):
-    return Figure(text, settled(readings_of(text), None), *period)
+    return Figure(text, settled(sure_number(text), None), *period)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,9 @@ from itertools import pairwise
 
 import pytest
 
+from taintcrawl.checking.extraction import extract
+from taintcrawl.checking.guards import guard_values
+from taintcrawl.directives.model import Directive
 from taintcrawl.documents.error_pages import replaced_by_error_page
 from tests.reading.pages import page
 from tests.support.shared import SHARED_DATA
@@ -29,7 +32,9 @@ def test_a_notice_in_place_of_the_content_is_an_error_page(good, new):
 
 
 def test_a_web_page_in_place_of_data_is_an_error_page():
-    assert "CSV" in replaced_by_error_page(page("a,1\nb,2", "text/csv"), page("<html><p>Reference 88"))
+    wanted = Directive("http://x/", extracts=(r"(\d+)\b(?!,)\s*$",))
+    good, wall = page("a,1\nb,2", "text/csv"), page("<html><p>Reference 88")
+    assert "CSV" in guard_values(wanted, *(extract(each, wanted, 10) for each in (good, wall)))
 
 
 @pytest.mark.parametrize(

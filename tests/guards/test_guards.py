@@ -5,11 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from taintcrawl.checking.guards import guard_values
-from taintcrawl.checking.identity import other_figure
 from taintcrawl.checking.model import Extraction
 from taintcrawl.directives.scan import parse_directive
 from taintcrawl.quantities.numbers import read_number
-from tests.reading.pages import page, table
+from tests.reading.pages import extract, page, table
 
 
 def directive(options=""):
@@ -62,7 +61,7 @@ def test_any_notation_reads_back(number, marks):
         (r"expect=\d+", None, ["Error 404"], "does not match"),
         ("expect=^O", None, ["Oslo"], None),
         ("expect=number", None, ["1,234"], None),
-        ("expect=number", None, ["1", "x"], "item 2, 'x', is not a number"),
+        ("expect=number", None, ["1", "x"], "item 2 is 'x', which is not a number"),
         ("expect=date", None, ["01/02/2024", "May 2026"], None),
         ("expect=date", None, ["soon"], "not a date"),
         ("count=2", None, ["1"], "count=2, but the list has 1"),
@@ -116,7 +115,8 @@ def test_positional_cells(old, new, held, axis):
         )
         for item, label in (("1", old), ("2", new))
     )
-    reason = other_figure(before, after, parse_directive("{{EXTRACT:http://example.org/|//tr[2]/td[2]}}"))
+    wanted = parse_directive("{{EXTRACT:http://example.org/|//tr[2]/td[2]}}")
+    reason = guard_values(wanted, *(extract(each, wanted, 10) for each in (before, after)))
     assert bool(reason) == held, reason
 
 

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from benchmarks.figures.checks import Result
 from benchmarks.figures.mutate import trials
 from benchmarks.figures.replay import HISTORIES, from_suggest, from_xpath, replay
+from taintcrawl.authoring.repair import propose_repair
 from taintcrawl.checking.guards import guard_values
-from taintcrawl.checking.identity import other_figure
-from taintcrawl.checking.repair import propose_repair
 from taintcrawl.directives.format import format_selector
 from taintcrawl.directives.scan import parse_directive
-from taintcrawl.identity.page_text import PageText
+from taintcrawl.figures.page_text import PageText
 from tests.reading.pages import URL, extract, page, table, values_of
 from tests.support.watching import detail, values
 from tests.support.watching import extract as first_check
@@ -51,7 +50,7 @@ def cards(*pairs):
 def objection(before, after, selector):
     wanted, old, new = directive(selector), page(before, ""), page(after, "")
     lists = (extract(each, wanted, 100) for each in (old, new))
-    return guard_values(wanted, *lists) or other_figure(old, new, wanted)
+    return guard_values(wanted, *lists)
 
 
 @pytest.mark.parametrize(
@@ -140,6 +139,19 @@ def objection(before, after, selector):
             "Visitors",
         ),
         ("//b", "<p>On 11/6/2025: <b>5</b>", "<p>On 9/30/2025: <b>6</b>", "gone back"),
+        ("css:#fee", '<p>Fee in zlot <b id="fee">45</b>', '<p>Fee in korun <b id="fee">250</b>', "korun"),
+        (
+            "row=Oslo|column=People",
+            f"<h2>Men</h2>{CITIES}",
+            f"<h2>All</h2>{CITIES.replace('717', '720')}",
+            "All",
+        ),
+        (
+            "//p[1]",
+            "<p>These counts were last checked on 18 March 2026.<p>The wards have had 3 deaths in all",
+            "<p>The wards have had 4 deaths in all<p>These counts were last checked on 20 March 2026.",
+            "another sentence",
+        ),
     ],
 )
 def test_another_figure_is_held(selector, before, after, reason):
@@ -156,18 +168,6 @@ def test_another_figure_is_held(selector, before, after, reason):
         (
             "row=USD|column=Rate",
             *(table("Code|Trend|Rate", f"USD|{each}|1.{len(each)}", "GBP|up|2") for each in ("up", "down")),
-        ),
-        (
-            "css:.price",
-            *(
-                f"<div><h3>Widget</h3><b class=price>{len(each)}0</b><p>{each}</div>"
-                for each in ("In stock", "Gone")
-            ),
-        ),
-        (
-            "row=Oslo|column=People",
-            f"<h2>Record growth</h2>{CITIES}",
-            f"<h2>A slower year</h2>{CITIES.replace('717', '720')}",
         ),
         ("//td[2]", table("State|Death", "Goa|1"), table("State|Deaths**", "Goa|900")),
         ("row=Goa|column=Death", table("State|Death", "Goa|1"), table("State|Deaths**", "Goa|900")),
@@ -197,7 +197,6 @@ def test_another_figure_is_held(selector, before, after, reason):
             "<h1>Prices rise</h1><p>Inflation: <b>0.2</b>",
             "<h1>Food is dearer</h1><p>Inflation: <b>1.5</b>",
         ),
-        ("css:#rate", '<p>Policy rate <b id="rate">4.5</b>', '<p>Key interest <b id="rate">1.5</b>'),
         (
             r"([\d,]+) were",
             "<p>As of 17 March, 1,950 were confirmed as positive.",
@@ -404,6 +403,6 @@ def test_no_real_history_gives_a_wrong_value(make):
 
 @pytest.mark.shared_data
 def test_both_benchmarks_see_wrong_values_without_the_guard(monkeypatch):
-    monkeypatch.setattr("taintcrawl.checking.identity.other_figure", lambda *_: None)
+    monkeypatch.setattr("taintcrawl.checking.guards.judge_figure", lambda *_: None)
     assert any(result is Result.WRONG for result, _, _ in trials(100, seed=1))
     assert replay(HISTORIES, from_xpath)[0][Result.WRONG]

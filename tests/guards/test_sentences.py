@@ -2,10 +2,11 @@
 
 import pytest
 
-from taintcrawl.checking.repair import propose_repair
-from taintcrawl.checking.suggestions import suggest_directives
+from taintcrawl.authoring.repair import propose_repair
+from taintcrawl.authoring.suggestions import suggest_directives
 from taintcrawl.directives.model import Directive
-from taintcrawl.identity.places import Places
+from taintcrawl.figures.candidates import figures_like
+from taintcrawl.figures.places import Places
 from tests.guards.test_identity import directive, entries, labelled, objection
 from tests.reading.pages import URL, page, table, values_of
 
@@ -60,7 +61,7 @@ def test_digits_beside_a_whole_number_are_no_part_of_it(before, after):
     ],
 )
 def test_a_slip_to_a_figure_that_is_equal_by_chance_is_held(after):
-    assert "is now at" in objection(FLOODS % (20, "<b>12</b>", 900, 12), after, "//b")
+    assert " at '" in objection(FLOODS % (20, "<b>12</b>", 900, 12), after, "//b")
 
 
 def test_a_figure_may_be_equal_to_its_neighbour():
@@ -137,6 +138,6 @@ def test_repairs(selector, good, broken, value):
 
 
 def test_two_cells_are_not_one_candidate():
-    wanted = next(page("<p>Positive: 120").view(Places).showing("120"))
+    wanted = next(page("<p>Positive: 120").view(Places).showing("120")).figure
     after = page(table("Result|North|South", "Positive|121|100")).view(Places)
-    assert "121 100" not in [each.text for each in after.like(wanted)]
+    assert "121 100" not in [each.figure.text for each in figures_like(wanted, after)]

@@ -1,6 +1,6 @@
 import pytest
 
-from taintcrawl.checking.repair import propose_repair
+from taintcrawl.authoring.repair import propose_repair
 from taintcrawl.directives.model import Directive
 from taintcrawl.steps.follow import follow_link
 from tests.reading.pages import URL, page, table, values_of

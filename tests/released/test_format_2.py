@@ -66,4 +66,4 @@ def test_a_stored_figure_is_guarded(released_file, released_site):
     edit(released_site, "/pop.csv", b"1000;1100;1150", b"610;671;1100")
     with taintcrawl.open_store() as store:
         store.check(force=True)
-        assert [causes(store, title) for title in ("Path", "Record")] == [["guard"]] * 2
+        assert [causes(store, title) for title in ("Path", "Record", "Town 01")] == [["guard"]] * 3

@@ -1,6 +1,6 @@
 import pytest
 
-from taintcrawl.checking.suggestions import suggest_directives
+from taintcrawl.authoring.suggestions import suggest_directives
 from taintcrawl.directives.model import Directive
 from tests.documents.files import pdf
 from tests.reading.pages import URL, page, suggested, table, values_of

@@ -98,7 +98,9 @@ def test_a_store_that_cannot_be_written_can_be_read(kind, store, tmp_path):
     if kind == "closed":
         cli("backup", disk / "s.db")
     elif kind == "released":
-        (disk / "s.db").write_bytes(gzip.decompress((CHECKOUT / "tests/released/store.db.gz").read_bytes()))
+        (disk / "s.db").write_bytes(
+            gzip.decompress((CHECKOUT / "tests/released/format_1.db.gz").read_bytes())
+        )
     else:
         for suffix in ("", "-wal"):
             (disk / f"s.db{suffix}").write_bytes(Path(f"{store._database.path}{suffix}").read_bytes())

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from taintcrawl.checking.extraction import reads_the_same
+from taintcrawl.checking.extraction import read_again
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.model import Extraction
 from taintcrawl.web.snapshot import harmless_html
@@ -51,7 +51,10 @@ def test_another_unit_or_length_of_period_is_held(site, store):
         "row=Oslo",
         "column=latest",
     )
-    for period, unit, reason in (("2026Q2", "kg", "the unit was 't'"), ("2026", "t", "of another length")):
+    for period, unit, reason in (
+        ("2026Q2", "kg", "the unit 'kg', not 't'"),
+        ("2026", "t", "of another length"),
+    ):
         site.serve("/", f"Place,{period}\nOslo,6\n\nUnit: {unit}", type="text/csv")
         assert reason in detail(store)
     store.clear("Page", accept=True)
@@ -102,6 +105,6 @@ def test_a_value_that_an_upgrade_would_shift_is_held(site, store, tmp_path):
 
 def test_values_that_todays_rules_do_not_give_are_outdated():
     page, wanted = document("<p>450 <sup>2</sup>"), directive("//p")
-    assert reads_the_same(page, wanted, Extraction(("450 ²",)))
-    assert not reads_the_same(page, wanted, stored := Extraction(("450 2",)))
+    assert not read_again(page, wanted, Extraction(("450 ²",))).is_outdated
+    assert read_again(page, wanted, stored := Extraction(("450 2",))).is_outdated
     assert "upgrade" in guard_values(wanted, replace(stored, is_outdated=True), Extraction(("450 ²",)))

@@ -132,9 +132,9 @@ def test_anything_but_one_cell_is_explained(body, arguments, said):
 
 def test_a_value_keeps_what_makes_it_that_figure():
     cell = extraction("People (thousands)\n,2024,2025*\nOslo¹,4,5 p\n", "row=Oslo|column=latest").cell
-    assert (cell.table, cell.row_labels, cell.headings) == ("People (thousands)", ("Oslo¹",), ("2025*",))
+    assert (cell.titles, cell.rows, cell.columns) == (("People (thousands)",), ("Oslo¹",), ("2025*",))
     assert (cell.period, cell.period_start, cell.period_end) == ("2025*", "2025-01-01", "2025-12-31")
-    assert (cell.unit, cell.status, cell.footnotes) == ("thousands", "p", ("¹", "*"))
+    assert (cell.unit, cell.status, cell.witnesses) == ("thousands", "p", (("2024-12-31", "4"),))
 
 
 @given(

@@ -12,7 +12,6 @@ from taintcrawl.documents.tables.columns import (
 from taintcrawl.documents.tables.dating import Dating
 from taintcrawl.documents.tables.model import Table
 from taintcrawl.documents.text import collapse
-from taintcrawl.quantities.marks import footnotes
 from taintcrawl.quantities.numbers import read_number
 from taintcrawl.quantities.units import is_unit_line, multipliers_in, read_unit, unit_beside, written_unit
 
@@ -77,15 +76,6 @@ class Cell:
     @property
     def status(self) -> str:
         return next(iter(self._labels_of(Role.STATUS)), "") or status_flag(self.text)
-
-    @property
-    def footnotes(self) -> tuple[str, ...]:
-        """The marks on the value and its labels. The notes that they point to are in `table.notes`."""
-        return tuple(
-            dict.fromkeys(
-                mark for text in (self.text, *self.row_labels, *self.headings) for mark in footnotes(text)
-            )
-        )
 
     def _labels_of(self, role: Role) -> list[str]:
         labels = zip(self.table.label_columns, self.table.rows[self.row].labels, strict=True)

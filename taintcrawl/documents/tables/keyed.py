@@ -8,7 +8,6 @@ from taintcrawl.documents.model import Document
 from taintcrawl.documents.tables.cell import Cell, unit_lines
 from taintcrawl.documents.tables.cell_text import is_figure, is_missing, scaled_unit
 from taintcrawl.documents.tables.columns import Role
-from taintcrawl.documents.tables.labels import Fit
 from taintcrawl.documents.tables.latest import newest
 from taintcrawl.documents.tables.lookup import Query, Region, find_regions
 from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, listed, nearest, quoted
@@ -28,9 +27,6 @@ class KeyedTable:
     def __init__(self, region: Region, key_column: int, *, inherits_keys: bool) -> None:
         self.table = table = region.table
         self.columns = [at for at in region.columns if at != key_column]
-        self.loose_labels = {
-            label for match in region.matches if match.fit >= Fit.HOLDS_THE_PHRASE for label in match.labels
-        }
         self._named = frozenset[str]().union(*(match.labels for match in region.matches))
         self._key_column = key_column
         self._units: dict[tuple[object, ...], str] = {}

@@ -16,6 +16,7 @@ from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, lis
 from taintcrawl.documents.tables.model import Table, document_tables
 from taintcrawl.quantities.marks import label_key
 from taintcrawl.quantities.periods import Period
+from taintcrawl.quantities.succession import moved_on
 
 LATEST = "latest"
 _MOST_CANDIDATES = 2_000_000
@@ -82,7 +83,7 @@ def find_cell(document: Document, query: Query) -> Found:
 
 def find_regions(document: Document, query: Query) -> list[Region]:
     """What fits in each table, leaving out a table in which the labels fit less well than in another."""
-    tables = _named_tables(document, query.table)
+    tables = _named_tables(document, query.table, moves_on=query.latest_row or query.latest_column)
     rows, columns = (
         [label for label in axis if label.lower() != LATEST] for axis in (query.rows, query.columns)
     )
@@ -98,7 +99,7 @@ def _table_index(document: Document) -> LabelIndex:
     return LabelIndex([(table.name, *table.titles) for table in document.view(document_tables)])
 
 
-def _named_tables(document: Document, name: str | None) -> list[Table]:
+def _named_tables(document: Document, name: str | None, *, moves_on: bool) -> list[Table]:
     tables = document.view(document_tables)
     if document.kind == Kind.BYTES:
         raise NoSuchCellError(unread_type(document))
@@ -109,6 +110,10 @@ def _named_tables(document: Document, name: str | None) -> list[Table]:
     index = document.view(_table_index)
     if match := index.find(name):
         return [tables[position] for position in sorted(match.positions)]
+    # Under `latest`, "Sales 18 May" is followed by "Sales 19 May", but not by "Sales June".
+    later = [each for each in tables if moves_on and any(moved_on(name, title) for title in each.titles)]
+    if later:
+        return later
     raise NoSuchCellError(f"no table is named {quoted(name)}{nearest(name, index.labels, 'names')}")
 
 

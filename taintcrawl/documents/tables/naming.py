@@ -10,6 +10,8 @@ from taintcrawl.documents.tables.cell_text import is_figure
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.lookup import LATEST, Query, find_cell, find_regions
 from taintcrawl.documents.tables.messages import NoSuchCellError
+from taintcrawl.documents.tables.model import Table
+from taintcrawl.quantities.dates import TIME, YEAR, without_dates
 from taintcrawl.quantities.marks import unmarked
 
 _LONGEST_LABEL = 200
@@ -53,6 +55,19 @@ def _without_live_figures(label: str) -> str:
     return re.sub(r"(?<=[\w.:]) ?\([^()]*(?:\d[^()]* |[^()] [^()]*\d)[^()]*\)\W*$", "", label)
 
 
+def names_of(table: Table) -> list[str]:
+    """For `table=`. A title without a figure or a date is likelier to stay."""
+    titles = sorted([table.name, *table.titles], key=lambda text: bool(re.search(r"\d{3}", text)))
+    return list(dict.fromkeys(_typed([*map(_without_its_date, titles), *titles])))
+
+
+def _without_its_date(title: str) -> str:
+    """The longest run of its words that names no day, month or year."""
+    parts = re.split(rf"\0+|(?<!\d){YEAR}(?!\d)", without_dates(TIME.sub("\0", title), "\0"))
+    longest = max(parts, key=lambda part: len(re.findall(r"[^\W\d]", part))).strip(" ,:;-–—(/")
+    return longest if len(parts) > 1 and re.search(r"[^\W\d]{3}", longest) else title
+
+
 def _typed(labels: list[str]) -> list[str]:
     plain = (unmarked(label) for label in labels if len(label) <= _LONGEST_LABEL)
     return [label for label in plain if label and label.lower() != LATEST]
@@ -65,14 +80,10 @@ def _narrowed(
     query = Query((*rows[:1], *start.rows), (*columns[:1], *start.columns))
     if not query.rows and len(cell.table.rows) > 1:
         return None
-    # A title without a figure or a date is likelier to stay.
-    names = _typed(
-        sorted([cell.table.name, *cell.table.titles], key=lambda text: bool(re.search(r"\d{3}", text)))
-    )
     steps = [
         *(("rows", each) for each in rows[1:]),
         *(("columns", each) for each in columns[1:]),
-        *(("table", each) for each in names[:3]),
+        *(("table", each) for each in names_of(cell.table)[:6]),
     ]
     for axis, label in [("", ""), *steps]:
         narrower = Query(

@@ -4,6 +4,7 @@ from alembic.operations import Operations
 from sqlalchemy import Column, Double, Text
 
 from taintcrawl.directives.names import FIRST_NAMES
+from taintcrawl.store.migrations.cells import cells_to_figures
 from taintcrawl.store.migrations.regexes import keep_regexes
 
 _NAMES_OF_FORMAT_2 = (
@@ -24,3 +25,4 @@ def upgrade(op: Operations) -> None:
     )
     prefixes = ("xpath", "css", "regex", "json", "latest", "fixed")
     keep_regexes(op.get_bind(), names=_NAMES_OF_FORMAT_2, prefixes=prefixes)
+    cells_to_figures(op.get_bind())

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 
 from fastapi import Query, Request, Response
 
-from taintcrawl.checking.figures.model import Entry
-from taintcrawl.checking.figures.numbers import relative_change
 from taintcrawl.checking.state import Hop
 from taintcrawl.errors import NotFoundError, TaintcrawlError
+from taintcrawl.figures.releases import Entry
+from taintcrawl.quantities.numbers import relative_change
 from taintcrawl.services import datasets
 from taintcrawl.store.figures import Past
 from taintcrawl.ui.web.charts import Point, line_chart, sparkline

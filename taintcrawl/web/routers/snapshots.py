@@ -30,13 +30,13 @@ def of_pick(request: Request, state: CurrentState, name: str) -> Response:
 @router.get("/readings/{reading_id}/snapshot")
 def of_reading(request: Request, state: CurrentState, reading_id: Id) -> Response:
     reading, _ = pages.reading_with_earlier(state.database, reading_id)
-    hop, values = Hop(reading.url, reading.snapshot, reading.content_type), reading.extraction.items
+    hop, read = Hop(reading.url, reading.snapshot, reading.content_type), reading.extraction
     directive = pages.directive_behind(state.database, reading)
     return confined(
         request,
         "snapshot.html",
         lambda: read_hop(
-            state, state.database, hop, harmless_html, values, reading.extraction.cell, directive
+            state, state.database, hop, harmless_html, read.items, read.cell, directive, read.file
         ),
     )
 
@@ -49,7 +49,7 @@ def of_taint(
     seen = evidence.before if side == "before" else evidence.after
     hops = seen.hops
     read = seen.values if index == len(hops) - 1 else None
-    marked = (read.items, read.cell, evidence.directive) if read else ()
+    marked = (read.items, read.cell, evidence.directive, read.file) if read else ()
     if index >= len(hops):
         raise NotFoundError(f"taint {taint_id} has no such snapshot")
     return confined(

@@ -2,26 +2,26 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise, takewhile, zip_longest
 from typing import Any
 
 from taintcrawl.checking.extraction import extract
-from taintcrawl.checking.identity import other_figure, reads
+from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.model import CheckFailedError
+from taintcrawl.checking.reads import locate_items, read_cell
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.formats.zip import readable_members
 from taintcrawl.documents.model import Document, Element
 from taintcrawl.documents.tables.cell import Cell, cells_showing
-from taintcrawl.documents.tables.messages import NoSuchCellError
 from taintcrawl.documents.tables.naming import queries_for
 from taintcrawl.documents.text import collapse, element_text
-from taintcrawl.identity.figure import Figure
-from taintcrawl.identity.labels import stems_of
-from taintcrawl.identity.places import Places
-from taintcrawl.identity.resemblance import is_same_spot
+from taintcrawl.figures.places import Located, Places
+from taintcrawl.quantities.labels import stems_of
 from taintcrawl.quantities.words import fold
 from taintcrawl.selectors.phrases import phrase_regexes
+from taintcrawl.selectors.select import select_items
 from taintcrawl.selectors.suggest import (
     Anchor,
     Candidate,
@@ -30,7 +30,7 @@ from taintcrawl.selectors.suggest import (
     element_candidates,
     spells,
 )
-from taintcrawl.selectors.syntax import SelectorError
+from taintcrawl.selectors.syntax import SelectorError, parse_selector
 
 _MAX_PLACES = 8
 _MAX_SUGGESTIONS = 8
@@ -54,94 +54,102 @@ def suggest_directives(document: Document, chain: Directive, value: str, near: s
     by_place = [
         [Suggestion(replace(each, file=glob), context) for each in found]
         for glob, member in (readable_members(document) if value else ())
-        for figure in _places(member, chain, value, near)
-        if (found := list(islice(directives_for(member, chain, figure), _MAX_SUGGESTIONS)))
-        for context in [figure.describe()]
+        for place in _places(member, chain, value, near)
+        if (found := list(islice(directives_for(member, chain, place), _MAX_SUGGESTIONS)))
+        for context in [place.figure.describe()]
     ]
     ranked = (each for rank in zip_longest(*by_place) for each in rank if each)
     return list(islice({each.directive: each for each in ranked}.values(), _MAX_SUGGESTIONS))
 
 
-def _places(document: Document, chain: Directive, value: str, near: str) -> list[Figure]:
+def _places(document: Document, chain: Directive, value: str, near: str) -> list[Located]:
     """Where a reader sees the value: alone in a cell or an element first, then in a sentence."""
 
-    def is_near(figure: Figure) -> bool:
+    def is_near(place: Located) -> bool:
+        figure = place.figure
         return fold(collapse(near)) in fold(" ".join((figure.describe(), *figure.labels, *figure.titles)))
 
     shown = list(islice(filter(is_near, document.view(Places).showing(value)), 10 * _MAX_PLACES))
-    shown.sort(key=lambda figure: (not figure.labels, not _stands_alone(document, figure), not figure.cell))
+    shown.sort(key=lambda each: (not each.figure.labels, not _stands_alone(document, each), not each.cell))
     if not shown or not document.has_html_tree:
         # Fields and attributes, which only a selector leads to.
         for _, selector in sorted(candidates_for(document, value), key=lambda found: found[0]):
-            figure = _figure_read(document, replace(chain, extracts=(selector,)))
-            if figure and figure.text == value and not any(is_same_spot(figure, each) for each in shown):
-                shown.append(figure)
+            place = place_read(document, replace(chain, extracts=(selector,)))
+            if place and place.figure.text == value and not any(map(place.is_at, shown)):
+                shown.append(place)
     return list(filter(is_near, shown))[:_MAX_PLACES]
 
 
-def _stands_alone(document: Document, figure: Figure) -> bool:
-    return figure.element is None or element_text(document, figure.element).strip("*# ") == figure.text
+def _stands_alone(document: Document, place: Located) -> bool:
+    return place.element is None or element_text(document, place.element).strip("*# ") == place.figure.text
 
 
-def directives_for(document: Document, chain: Directive, figure: Figure) -> Iterator[Directive]:
+def directives_for(document: Document, chain: Directive, place: Located) -> Iterator[Directive]:
     """Directives that read this very figure, the sturdiest first."""
-    if figure.cell and figure.cell.text == figure.text:
-        yield from directives_for_cells(document, chain, [figure.cell])
+    figure = place.figure
+    if place.cell and place.cell.text == figure.text:
+        yield from directives_for_cells(document, chain, [place.cell])
     own = stems_of((*figure.labels, *figure.titles))
 
     def rank(candidate: Candidate) -> tuple[bool, Anchor]:
         anchor, selector = candidate
         # The text beside a figure may be the label of the next one.
-        quoted = (
-            re.findall(r'"([^"]+)"\)?\]', selector) if anchor is Anchor.LABEL and figure.offset >= 0 else []
-        )
+        is_beside = anchor is Anchor.LABEL and place.offset >= 0
+        quoted = re.findall(r'"([^"]+)"\)?\]', selector) if is_beside else []
         is_foreign = bool(quoted) and not own & stems_of(quoted)
         return spells(selector, figure.text), Anchor.COUNT if is_foreign else anchor
 
     has_any = False
-    for candidate in sorted(dict.fromkeys(_selectors(document, figure)), key=rank):
+    for candidate in sorted(dict.fromkeys(_selectors(document, place)), key=rank):
         if has_any and rank(candidate)[0]:
             return  # one that spells the value out breaks as soon as the value changes
-        if reads_figure(document, directive := replace(chain, extracts=(candidate[1],)), figure):
+        if reads_place(document, directive := replace(chain, extracts=(candidate[1],)), place):
             has_any = True
             yield directive
 
 
-def _selectors(document: Document, figure: Figure) -> Iterator[Candidate]:
-    if figure.element is not None and document.has_html_tree:
-        if element_text(document, figure.element) == figure.text:
-            cell = next(figure.element.iterancestors("td", "th", "dd"), figure.element)
-            for element in (cell, figure.element):
+def _selectors(document: Document, place: Located) -> Iterator[Candidate]:
+    figure = place.figure
+    if place.element is not None and document.has_html_tree:
+        if element_text(document, place.element) == figure.text:
+            cell = next(place.element.iterancestors("td", "th", "dd"), place.element)
+            for element in (cell, place.element):
                 yield from element_candidates(document, element)
-        if figure.offset >= 0:
+        if place.offset >= 0:
             text = document.view(Places).text.text
-            patterns = list(phrase_regexes(text, figure.offset, figure.text, figure.labels))
+            patterns = list(phrase_regexes(text, place.offset, figure.text, figure.labels))
             yield from ((Anchor.PHRASE, as_regex(pattern)) for pattern in patterns)
             # A page of updates repeats its sentence, with the newest first.
             yield from ((Anchor.COUNT, rf"\A(?s:.*?){pattern}") for pattern in patterns[:8])
-            if document.format.is_markup and text.startswith(figure.text, figure.offset):
+            if document.format.is_markup and text.startswith(figure.text, place.offset):
                 return
     yield from candidates_for(document, figure.text)
 
 
-def _figure_read(document: Document, directive: Directive) -> Figure | None:
+def place_read(document: Document, directive: Directive) -> Located | None:
+    """What the labels or the one extract of a directive lead to, if that is one figure."""
     try:
-        (found,) = reads(document, replace(directive, includes=(), excludes=()), frozenset({0}), limit=1)
-    except (SelectorError, NoSuchCellError):
+        if directive.names_a_cell:
+            return read_cell(document, directive)
+        selector = parse_selector(directive.extracts[0])
+        items = select_items(document, selector, 1, visible_only=True).items
+    except SelectorError:
         return None
-    return found.figures[0] if found.count == 1 else None
+    if len(items) != 1:
+        return None
+    return document.view(Places).in_whole_page(locate_items(document, selector, items)[0])
 
 
-def reads_figure(document: Document, directive: Directive, figure: Figure) -> bool:
-    found = _figure_read(document, directive)
-    if found is None or found.text != figure.text:
+def reads_place(document: Document, directive: Directive, place: Located) -> bool:
+    found, wanted = place_read(document, directive), place.figure
+    if found is None or (figure := found.figure).text != wanted.text:
         return False
-    if found.labels and found.describe() == figure.describe() and found.titles == figure.titles:
+    if figure.labels and figure.describe() == wanted.describe() and figure.titles == wanted.titles:
         return True  # in the tree that a browser builds
     # A cube's cell and the field that holds it are one figure, and so is a value that stands only once.
-    is_vague = found.place is None or found.setting is not figure.setting
-    return is_same_spot(found, figure) or (
-        is_vague and len(list(islice(document.view(Places).showing(figure.text), 2))) < 2
+    is_vague = figure.setting is not wanted.setting
+    return found.is_at(place) or (
+        is_vague and len(list(islice(document.view(Places).showing(wanted.text), 2))) < 2
     )
 
 
@@ -176,15 +184,9 @@ def ranked_by_history(*arguments: Any) -> list[Suggestion]:
 
 
 def _versions_read(versions: list[Document], directive: Directive) -> int:
-    readable = []
+    lists = []
     for version in versions:
-        try:
-            readable += [version] if len(extract(version, directive, _MAX_ITEMS).items) == 1 else []
-        except CheckFailedError:
-            continue
-    count = 0
-    for newer, older in pairwise(reversed(readable)):
-        if other_figure(older, newer, directive):
-            break
-        count += 1
-    return count
+        with suppress(CheckFailedError):
+            lists += [found] if len((found := extract(version, directive, _MAX_ITEMS)).items) == 1 else []
+    steps = (guard_values(directive, older, newer) for newer, older in pairwise(reversed(lists)))
+    return sum(1 for _ in takewhile(lambda objection: not objection, steps))

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from taintcrawl.checking.figures.model import Entry, Row
 from taintcrawl.directives.wikitext import quote
+from taintcrawl.figures.releases import Entry, Row
 from taintcrawl.quantities.marks import label_words
 
 _LEAST_LIKENESS = 70  # of 100, between two spellings of a name

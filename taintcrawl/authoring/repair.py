@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
-from taintcrawl.checking.extraction import extract, filter_items, member_for
-from taintcrawl.checking.follow_repair import repair_follow
+from taintcrawl.authoring.follow_repair import repair_follow
+from taintcrawl.authoring.suggestions import directives_for, place_read, reads_place
+from taintcrawl.checking.extraction import extract, filter_items, kept_items, member_for
 from taintcrawl.checking.guards import guard_values
-from taintcrawl.checking.identity import Read, differences, query_of, reads
 from taintcrawl.checking.model import CheckFailedError, Repair
-from taintcrawl.checking.suggestions import directives_for, reads_figure
+from taintcrawl.checking.reads import locate_items, read_cell
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.error_pages import recognise_error_page
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.tables.labels import LabelIndex
 from taintcrawl.documents.tables.lookup import LATEST
-from taintcrawl.documents.tables.messages import NoSuchCellError
-from taintcrawl.identity.counterpart import Search
-from taintcrawl.identity.figure import Figure
-from taintcrawl.identity.labels import likeness
-from taintcrawl.identity.places import Places
+from taintcrawl.documents.tables.naming import names_of
+from taintcrawl.figures.context import with_context
+from taintcrawl.figures.locate import counterpart
+from taintcrawl.figures.places import Located, Places
+from taintcrawl.quantities.labels import likeness
 from taintcrawl.quantities.marks import unmarked
 from taintcrawl.selectors.anchors import named_selectors, path_between
 from taintcrawl.selectors.select import select_items
@@ -45,28 +44,21 @@ def propose_repair(good: Document, broken: Document, directive: Directive, hop: 
             return None
         before = filter_items(extract(good, directive, _MAX_ITEMS), directive)
         after = filter_items(extract(broken, repaired, _MAX_ITEMS), repaired)
-    except (CheckFailedError, SelectorError, NoSuchCellError):
+    except (CheckFailedError, SelectorError):
         return None
     is_same_list = len(before.items) == len(after.items) and before.names == after.names
-    return (
-        Repair(repaired, after.items) if is_same_list and not guard_values(repaired, before, after) else None
-    )
-
-
-def _counterpart(good: Document, broken: Document, old: Figure, *, wants_latest: bool) -> Figure | None:
-    return Search(old, good.view(Places), broken.view(Places)).counterpart(wants_latest=wants_latest)
+    # Its labels have been reworded, and a person will see them. The guards on the list still apply.
+    objection = guard_values(repaired, replace(before, rules=0), after)
+    return Repair(repaired, after.items) if is_same_list and not objection else None
 
 
 def _repair_cell(good: Document, broken: Document, directive: Directive) -> Directive | None:
-    query = query_of(directive)
-    wants_latest = query.latest_row or query.latest_column
-    old = reads(good, directive)[0].figures[0]
-    if not (new := _counterpart(good, broken, old, wants_latest=wants_latest)):
+    wants_latest = _follows_latest(directive)
+    if not (new := counterpart(read_cell(good, directive), good, broken, latest=wants_latest)):
         return None
-    with suppress(NoSuchCellError):
-        if reads(broken, directive)[0].figures[0].place == new.place:
-            return None  # it reads that very cell, so its value has only to be accepted
-    found = [each for each in _with_own_labels(directive, new) if reads_figure(broken, each, new)]
+    if (current := place_read(broken, directive)) and current.is_at(new):
+        return None  # it reads that very cell, so its value has only to be accepted
+    found = [each for each in _with_own_labels(directive, new) if reads_place(broken, each, new)]
     for other in found or directives_for(broken, directive.without_selectors(), new):
         if _follows_latest(other) == wants_latest:
             return other
@@ -77,7 +69,7 @@ def _follows_latest(directive: Directive) -> bool:
     return LATEST in map(str.lower, (*directive.rows, *directive.columns))
 
 
-def _with_own_labels(directive: Directive, new: Figure) -> Iterator[Directive]:
+def _with_own_labels(directive: Directive, new: Located) -> Iterator[Directive]:
     """The author's labels, with only those replaced that no longer fit."""
     if new.cell is None:
         return
@@ -97,44 +89,42 @@ def _with_own_labels(directive: Directive, new: Figure) -> Iterator[Directive]:
         rows=mended(directive.rows, new.cell.row_labels),
         columns=mended(directive.columns, new.cell.headings),
     )
-    yield from (
-        replace(own, table=name) for name in (own.table, None, *filter(None, (table.name, *table.titles)))
-    )
+    yield from (replace(own, table=name) for name in (own.table, None, *names_of(table)))
 
 
 def _repair_extracts(good: Document, broken: Document, directive: Directive) -> Directive | None:
     extracts: list[str] = []
     for written in directive.extracts:
         alone = replace(directive, extracts=(written,), stylesheet=None, file=None)
-        (old,) = reads(good, alone)
-        if _still_works(good, broken, alone, old):
+        if _still_works(good, broken, alone):
             extracts.append(written)
             continue
-        items = select_items(good, parse_selector(written), _MAX_ITEMS).items
+        selector = parse_selector(written)
+        items = select_items(good, selector, _MAX_ITEMS).items
         if len(items) > 1 and (whole := _list_selector(broken, [item.text for item in items])):
             extracts.append(whole)
             continue
-        if not 0 < old.count <= _MAX_SEPARATE_ITEMS:
+        if not 0 < len(kept := kept_items(items, alone)) <= _MAX_SEPARATE_ITEMS:
             return None
-        names = [item.name for item in items] if len(items) == old.count else [None] * old.count
-        for figure, name in zip(old.figures, names, strict=True):
-            choices = _readers(good, broken, alone, figure)
-            if old.count == len(directive.extracts) == 1 and not name and not directive.stylesheet:
+        for old, item in zip(locate_items(good, selector, kept), kept, strict=True):
+            choices = _readers(good, broken, alone, good.view(Places).in_whole_page(old))
+            name = item.name if len(kept) == len(items) else None
+            if len(kept) == len(directive.extracts) == 1 and not name and not directive.stylesheet:
                 best = next(choices, None)
                 return best and replace(best, file=directive.file)
             selectors = (_with_group_name(each.extracts[0], name) for each in choices if each.extracts)
-            if not (selector := next(filter(None, selectors), None)):
+            if not (mended := next(filter(None, selectors), None)):
                 return None
-            extracts.append(selector)
+            extracts.append(mended)
     return replace(directive, extracts=tuple(extracts))
 
 
-def _readers(good: Document, broken: Document, directive: Directive, old: Figure) -> Iterator[Directive]:
+def _readers(good: Document, broken: Document, directive: Directive, old: Located) -> Iterator[Directive]:
     # A selector that spells out a period means that one. Any other means the newest, if it read that.
-    is_pinned = bool(old.when) and all(word in directive.extracts[0] for word in re.findall(r"\w+", old.when))
-    search = Search(old, good.view(Places), broken.view(Places))
-    wants_latest = not is_pinned and search.was_newest
-    if new := search.counterpart(wants_latest=wants_latest):
+    period = old.figure.period
+    is_pinned = all(word in directive.extracts[0] for word in re.findall(r"\w+", period))
+    wants_latest = not is_pinned and not with_context(good.view(Places), old).later
+    if new := counterpart(old, good, broken, latest=wants_latest):
         found = directives_for(broken, directive.without_selectors(), new)
         yield from (each for each in found if wants_latest or not _follows_latest(each))
 
@@ -146,16 +136,14 @@ def _with_group_name(selector: str, name: str | None) -> str | None:
     return re.sub(r"(?<!\\)\((?!\?)", f"(?P<{name}>", selector, count=1) if is_regex else None
 
 
-def _still_works(good: Document, broken: Document, alone: Directive, old: Read) -> bool:
-    plain = Directive(alone.src, extracts=alone.extracts)
+def _still_works(good: Document, broken: Document, alone: Directive) -> bool:
+    plain = replace(alone, expect=None, max_change=None, count=None)
     before = extract(good, plain, _MAX_ITEMS)
-    visible_only = frozenset(before.matched_visible)
     try:
-        after = extract(broken, plain, _MAX_ITEMS, visible_only)
+        after = extract(broken, plain, _MAX_ITEMS, frozenset(before.matched_visible))
     except CheckFailedError:
         return False
-    (new,) = reads(broken, alone, visible_only)
-    return not guard_values(plain, before, after) and not any(differences(old, new, good, broken, alone))
+    return not guard_values(plain, before, after)
 
 
 def _list_selector(broken: Document, texts: list[str]) -> str | None:

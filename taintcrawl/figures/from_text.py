@@ -1,16 +1,24 @@
-"""The labels of a figure that stands in a sentence, a list item or a card."""
+"""A figure from a sentence, a list item or a card."""
 
 import re
 from itertools import islice
 
 from taintcrawl.documents.model import Element
-from taintcrawl.identity.figure import Figure, name_of
-from taintcrawl.identity.labels import form_of, has_content, names_period, units_beside, units_in
-from taintcrawl.identity.page_text import PageText
-from taintcrawl.identity.shapes import DATE, Shape, shape_of, spans_of
+from taintcrawl.figures.model import Figure, Setting, Witness, clipped, clipped_all, name_of
+from taintcrawl.figures.order import COMPARISON, days_of, sure_period, title_period
+from taintcrawl.figures.page_text import RANKS, PageText
+from taintcrawl.quantities.dates import date_spans, without_dates
+from taintcrawl.quantities.labels import has_content, names_period, read_label
+from taintcrawl.quantities.numbers import settled, sure_number
 from taintcrawl.quantities.periods import read_part, read_period
+from taintcrawl.quantities.shapes import Shape, shape_of, spans_of
+from taintcrawl.quantities.units import read_unit, unit_beside
 
 _REACH = 300  # characters on each side
+_KEPT = 150
+_LINES = 3  # on each side
+_OF_NEWS = frozenset({"li", "a", "article", *RANKS})
+RANK = re.compile(r"^\d{1,3}[.)](?: (?=[^\W\d])|$)")  # of an entry in a list that is numbered by hand
 _MOST_WORDS = 14
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z][a-z]{2})(?<!\b\w)[.!?](?= [^a-z\d]|$)|(?<=\d)\.(?= [A-Z]|$)|[;|•·。]"
@@ -20,7 +28,6 @@ _CLAUSE_END = re.compile(f", |[，、]|{_CONJUNCTION}| [-–—] ")
 _NEW_CLAUSE = re.compile(f"{_CONJUNCTION}$")
 _WORD = re.compile(r"[^\W\d_]{2}|[\u2e80-\u9fff\uac00-\ud7af]")
 _NEXT_UNIT = re.compile(r" ?(?:per cent|[%‰$€£¥]|[^\W\d]+)(?: (?:[%$€£¥]|[^\W\d]+))?")
-_COMPARISON = re.compile(r"\b(?:since|from|than|compared (?:with|to)|seit|siden) (?:\w+ ){0,2}\d{4}")
 _PER_TIME = re.compile(r"(?i)(?: [^\W\d]+)?(?: per | ?/ ?)(hour|day|week|month|year)\b")
 _LONGEST_ENTRY = 120
 _MOST_OWN_WORDS = 4
@@ -38,13 +45,18 @@ def own_label(value: str) -> str:
     return label.strip(" -–—,") if _is_label(label) and not names_period(label.strip()) else ""
 
 
+def is_sentence(value: str) -> bool:
+    """Whether it has figures among several words."""
+    return len(value) < 1000 and any(map(str.isdecimal, value)) and len(_WORD.findall(value)) > 8
+
+
 def figure_in_text(page: PageText, start: int, end: int, text: str, element: Element) -> Figure:
     first, last = page.line_at(start), page.line_at(max(end - 1, start))
     before = page.text[max(page.line_starts[first], start - _REACH) : start]
     after = page.text[end : min(page.line_starts[last + 1] - 1, end + _REACH)]
     lead, tail = _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
     following = _NEXT_UNIT.match(after)
-    units = units_beside(before[-4:].lstrip("0123456789,.%") + " " + (following[0] if following else ""))
+    units = unit_beside(before[-4:].lstrip("0123456789,.%") + " " + (following[0] if following else ""))
     if per := _PER_TIME.match(after):
         units |= {f"per {per[1].lower()}"}
     labels = _near_words(lead, tail)
@@ -52,34 +64,48 @@ def figure_in_text(page: PageText, start: int, end: int, text: str, element: Ele
     is_entry = element.tag == "li" and shape_of(text) is Shape.TEXT
     if not is_entry and not any(_names_something(label) for label in labels):
         labels += _label_lines(page, first, last, element)
-    titles = page.headings_above(start)
-    units = units.union(*map(units_in, labels))
-    when = (
-        "" if shape_of(text) is Shape.DATE else _period_words((*labels, lead[-150:], tail[:150], *titles[:1]))
-    )
+    titles = clipped_all(page.headings_above(start))
+    units = units.union(*map(read_unit, labels))
+    when = "" if shape_of(text) is Shape.DATE else _period_words((*labels, lead[-150:], tail[:150]))
+    when = when or ("" if shape_of(text) is Shape.DATE else title_period(titles))
+    beside = (*page.lines[max(first - _LINES, 0) : first], *page.lines[last + 1 : last + 1 + _LINES])
+    neighbours = [Witness(label, line) for line in beside if (label := own_label(line))]
+    # In a list of headlines, each new one pushes the others down.
+    if shape_of(text) is Shape.TEXT and not any(
+        each.tag in _OF_NEWS for each in (element, element.getparent()) if each is not None
+    ):
+        neighbours += (Witness("", clipped(line)) for line in beside if is_sentence(line))
     return Figure(
         text,
-        place=start,
-        rows=labels,
+        settled(sure_number(text), None),
+        clipped(when),
+        *days_of(sure_period(read_period(when))),
+        setting=Setting.TEXT,
+        rows=clipped_all(RANK.sub("", each) for each in labels),
         titles=titles,
-        wider=(before, after),
-        dated=read_period(when),
-        when=when,
-        units=units,
+        units=tuple(sorted(units)),
+        neighbours=tuple(neighbours),
+        around=(clipped(before[-_KEPT:]), clipped(after[:_KEPT])),
         name=name_of(element),
-        element=element,
-        offset=start,
     )
+
+
+def figure_in_line(text: str, before: str, after: str) -> Figure:
+    """For a file that is too large to be read as a whole a second time."""
+    labels = _near_words(before[-_REACH:], after[:_REACH])
+    around = clipped(before[-_KEPT:]), clipped(after[:_KEPT])
+    number = settled(sure_number(text), None)
+    return Figure(text, number, setting=Setting.TEXT, rows=clipped_all(labels), around=around)
 
 
 def _names_something(label: str) -> bool:
-    """A unit alone does not."""
-    return not units_beside(label) or len(label.split()) > 2 or not units_beside(label.split()[0])
+    """Whether a label says what is counted, and not only in which unit."""
+    return not unit_beside(label) or len(label.split()) > 2 or not unit_beside(label.split()[0])
 
 
 def _period_words(texts: tuple[str, ...]) -> str:
-    for text in (_COMPARISON.sub("", each) for each in texts):
-        if spans := DATE.spans(text):
+    for text in (COMPARISON.sub("", each) for each in texts):
+        if spans := date_spans(text):
             return text[slice(*spans[0])]
         if read_part(plain := text.strip(" :")) or (read_period(plain) and not _amounts_in(plain)):
             return plain
@@ -104,7 +130,7 @@ def _between_amounts(text: str) -> list[str]:
 def _near_words(lead: str, tail: str) -> tuple[str, ...]:
     """The words of its own clause, up to the next figure on each side."""
     # A small number just before the figure belongs to its label, as in "Region 1 500".
-    if re.search(r"[^\W\d] \d\d? $", DATE.sub("_", lead)):
+    if re.search(r"[^\W\d] \d\d? $", without_dates(lead, "_")):
         lead = f"{lead.rstrip()}: "
     leading, trailing = _between_amounts(lead), _between_amounts(tail)
     before, after = _CLAUSE_END.split(leading[-1].rstrip(" -–—,"))[-1], _CLAUSE_END.split(trailing[0])[0]
@@ -131,7 +157,7 @@ def _near_words(lead: str, tail: str) -> tuple[str, ...]:
 
 
 def _is_label(text: str) -> bool:
-    return bool(_WORD.search(text) and form_of(text).core) or names_period(text.strip(" :"))
+    return bool(_WORD.search(text) and read_label(text).core) or names_period(text.strip(" :"))
 
 
 def _label_lines(page: PageText, first: int, last: int, element: Element) -> tuple[str, ...]:

@@ -4,13 +4,14 @@ import dataclasses
 
 from msgspec.structs import replace
 
-from taintcrawl.checking.figures.model import Dataset
-from taintcrawl.checking.figures.settling import Settlement, named, settle
+from taintcrawl.checking.guards import rules_of
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.recency import date_of
 from taintcrawl.checking.stages import Check
 from taintcrawl.checking.state import HeldKeys
 from taintcrawl.checking.verdict import fingerprint, objection_to
+from taintcrawl.figures.releases import Dataset, Release
+from taintcrawl.figures.settling import Settlement, named, settle
 
 _KEYS_LISTED = 500
 _KEYS_IN_DETAIL = 3
@@ -36,9 +37,10 @@ def settle_check(check: Check, dataset: Dataset) -> Settlement | None:
     stale = objection_to(check.stored, seen)
     if stale and stale.cause is Cause.UNREACHABLE:
         return None
-    result = settle(
-        directive, dataset, replace(check.release, origin=origin), stale.detail if stale else None
-    )
+    if check.last_release:
+        dataset = _with_figures_of(check.last_release, dataset)
+    release = replace(check.release, origin=origin)
+    result = settle(directive, dataset, release, rules_of(directive), stale.detail if stale else None)
     headline = f"{directive.name}: {result.summary}"
     if result.published or not (state.values and state.values.release):
         check.values = dataclasses.replace(check.values, items=(headline.removesuffix(": "),))
@@ -55,3 +57,14 @@ def settle_check(check: Check, dataset: Dataset) -> Settlement | None:
         detail = f"{headline} ({'; '.join(reasons)})" if result.published or not result.remarks else headline
         check.held_keys = HeldKeys("; ".join(filter(None, (detail, result.remarks))), tuple(lines))
     return result
+
+
+def _with_figures_of(release: Release, dataset: Dataset) -> Dataset:
+    """Stored figures take their labels and witnesses from the release that was read again."""
+    entries = dict(dataset.entries)
+    for key, row in release.rows.items():
+        entry = entries.get(key)
+        if entry and entry.figure and row.figure and row.figure.text == entry.figure.text and not entry.hold:
+            figure = replace(row.figure, place=entry.figure.place, release=entry.figure.release)
+            entries[key] = replace(entry, figure=figure)
+    return replace(dataset, entries=entries)

@@ -1,13 +1,14 @@
-"""A page's visible text, in which an offset leads to its element and an element to its offset."""
+"""The visible text of a page or a part of one, in which offsets and elements lead to each other."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
 from taintcrawl.documents.model import Element
 from taintcrawl.documents.text import LINE, TextReader, collapse, join_lines, visible_text
 
-_RANKS = ("h1", "h2", "h3", "h4", "h5", "h6")
+RANKS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 def _ink(text: str) -> int:
@@ -29,9 +30,11 @@ class _Tracker(TextReader):
 
 
 class PageText:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, above: Sequence[Element] = ()) -> None:
+        """`above` are the headings that `root` stands under, from the highest rank."""
         tracker = _Tracker()
         self.root = root
+        self._above = [(str(each.tag), text) for each in reversed(above) if (text := visible_text(each))]
         self.text = join_lines(tracker.read(root))
         self.lines = self.text.split("\n")
         self.line_starts = [0, *accumulate(len(line) + 1 for line in self.lines)]
@@ -82,9 +85,9 @@ class PageText:
 
     @cached_property
     def _headings(self) -> tuple[list[int], list[tuple[str, ...]]]:
-        ends, chains = [0], [tuple[str, ...]()]
-        above: list[tuple[str, str]] = []
-        for heading in self.root.iter(*_RANKS):
+        above = self._above
+        ends, chains = [0], [tuple(text for _, text in above)]
+        for heading in self.root.iter(*RANKS):
             if (span := self.span(heading)) and (text := visible_text(heading)):
                 above = [(str(heading.tag), text), *(each for each in above if each[0] < str(heading.tag))]
                 ends.append(max(span[1], ends[-1]))

@@ -4,26 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-
-class Figure(Struct, frozen=True, array_like=True, gc=False):
-    text: str  # as published
-    number: str = ""  # such as -1250.50; empty if the text is no number, or its number is in doubt
-    period: str = ""  # as published
-    period_start: str = ""  # its first and last day, as ISO dates
-    period_end: str = ""
-    unit: str = ""
-    status: str = ""
-    place: tuple[int, int, int] = (0, 0, 0)  # table, row and column in the release's snapshot
-    release: int = 0  # the number of the release in which it was first read
-
-    def is_same(self, other: "Figure") -> bool:
-        return (self.text, self.number, self.period_start, self.period_end, self.status) == (
-            other.text,
-            other.number,
-            other.period_start,
-            other.period_end,
-            other.status,
-        )
+from taintcrawl.figures.model import Figure
 
 
 class Change(StrEnum):
@@ -42,14 +23,16 @@ class Doubt(StrEnum):
     STALE = "stale"  # so has this, but from a file that looks older than the last
 
 
-class Hold(Struct, frozen=True, array_like=True, gc=False):
+class Withheld(Struct, frozen=True, array_like=True, gc=False):
+    """Why a key keeps its old figure, and the new one if there is any."""
+
     doubt: Doubt
     reason: str
     figure: Figure | None = None  # that accepting publishes
     previous: Figure | None = None  # with it
     label: str = ""  # that the row has now
 
-    def is_same(self, other: "Hold") -> bool:
+    def is_same(self, other: "Withheld") -> bool:
         if self.figure and other.figure:
             return self.figure.is_same(other.figure)
         # A source may list a row as blank for years before it drops it.
@@ -64,7 +47,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     change: Change = Change.NEW_KEY  # how it came
     replaced: Figure | None = None  # that pages showed before
     previous: Figure | None = None  # of the period before
-    hold: Hold | None = None
+    hold: Withheld | None = None
 
 
 class Row(Struct, frozen=True, array_like=True, gc=False):
@@ -72,7 +55,7 @@ class Row(Struct, frozen=True, array_like=True, gc=False):
 
     label: str
     figure: Figure | None = None
-    hold: Hold | None = None
+    hold: Withheld | None = None
     previous: Figure | None = None  # the period before, as this release has it
 
 
@@ -87,7 +70,6 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     released_at: float | None = None
     read_at: float = 0
     selection: str = ""  # a fingerprint of the directive's labels
-    loose_labels: tuple[str, ...] = ()  # those that only hold the words of a row= or column=
 
 
 class Release(Struct, frozen=True):

@@ -3,16 +3,23 @@
 import re
 from datetime import UTC, date, datetime
 from decimal import ROUND_HALF_UP, Decimal, localcontext
+from typing import TYPE_CHECKING
 
-from taintcrawl.checking.figures.model import Entry, Figure, Origin
-from taintcrawl.checking.figures.numbers import readings_of, settled, unit_in_value
-from taintcrawl.checking.model import Extraction
+from msgspec.structs import replace
+
 from taintcrawl.directives.views import View
 from taintcrawl.documents.tables.cell_text import status_flag
 from taintcrawl.documents.urls import host_of
 from taintcrawl.errors import TaintcrawlError
+from taintcrawl.figures.model import Figure
+from taintcrawl.figures.releases import Entry, Origin
 from taintcrawl.quantities.marks import bare
+from taintcrawl.quantities.numbers import settled, sure_number
 from taintcrawl.quantities.periods import Period, read_period
+from taintcrawl.quantities.units import unit_in_value
+
+if TYPE_CHECKING:
+    from taintcrawl.checking.model import Extraction
 
 _PRECISION = 120
 _ABOUT = (("period",), ("unit",))  # the regex groups that are no part of the value
@@ -62,19 +69,17 @@ def citation(origin: Origin, locale: str) -> tuple[str, str, str]:
     return origin.title or host_of(origin.url), origin.url, ", ".join(dates)
 
 
-def single_figure(values: Extraction, decimal_mark: str | None) -> Figure:
+def single_figure(values: "Extraction", decimal_mark: str | None) -> Figure:
     """What a directive without `key` has read. Regex groups may name its `value`, `period` and `unit`."""
     groups = dict(zip(values.names[::-1], values.items[::-1], strict=False))
     others = [
         item for index, item in enumerate(values.items) if values.names[index : index + 1] not in _ABOUT
     ]
     text = groups.get("value", ", ".join(others))
-    stored = values.cell.number if values.cell and len(values.items) == 1 else ""
-    number = stored or settled(readings_of(text), decimal_mark)
+    number = settled(sure_number(text), decimal_mark)
     unit = unit_in_value(text) if number else ""
     if cell := values.cell:
-        dated = cell.period, cell.period_start, cell.period_end
-        return Figure(text, number, *dated, cell.unit or unit, cell.status, cell.place)
+        return replace(cell.shown(), number=cell.number or number, unit=cell.unit or unit)
     written = groups.get("period", "")
     label = read_period(bare(written))
     first, last = (day.isoformat() for day in label.period) if label else ("", "")
@@ -106,7 +111,7 @@ def _written(number: Decimal, model: Figure, view: View) -> str:
         with localcontext(prec=_PRECISION):
             digits = format_decimal(abs(number), whole + ("." + "0" * decimals) * bool(decimals), view.locale)
         return get_minus_sign_symbol(view.locale) + digits if number < 0 else digits
-    mark = next((mark for mark, each in readings_of(model.text).items() if each == model.number), ".")
+    mark = next((mark for mark, each in sure_number(model.text).items() if f"{each:f}" == model.number), ".")
     group = re.search(rf"\d(?![{mark}])([\s.,'’])\d{{3}}", model.text.partition(mark)[0])
     return f"{number:,f}".translate({ord(","): group[1] if group else None, ord("."): mark})
 

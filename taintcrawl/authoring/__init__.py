@@ -1,0 +1,1 @@
+"""Directives for a person: suggestions for a value, and repairs for one that has broken."""

@@ -1,0 +1,139 @@
+"""A release from a document. It runs in a worker, and needs nothing from earlier releases."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from msgspec.structs import replace as replace_fields
+
+from taintcrawl.checking.extraction import extract, member_for
+from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
+from taintcrawl.checking.reads import query_of
+from taintcrawl.checking.verdict import fingerprint
+from taintcrawl.directives.model import Directive
+from taintcrawl.directives.wikitext import quote
+from taintcrawl.documents.markup import tree_text
+from taintcrawl.documents.model import Document
+from taintcrawl.documents.tables.cell_text import is_missing
+from taintcrawl.documents.tables.keyed import Dated, KeyedCells, Place, find_keyed_cells
+from taintcrawl.documents.tables.messages import NoSuchCellError, listed
+from taintcrawl.documents.text import collapse
+from taintcrawl.figures.guards import unexpected
+from taintcrawl.figures.model import Figure
+from taintcrawl.figures.order import days_of
+from taintcrawl.figures.places import Places
+from taintcrawl.figures.releases import Doubt, Origin, Release, Row, Withheld
+from taintcrawl.quantities.numbers import is_ambiguous, shared_mark, sure_number
+from taintcrawl.selectors.explain import error_page_note
+
+_LONGEST_TEXT = 1000
+_ROWS_SAMPLED = 2000
+
+
+def read_release(document: Document, directive: Directive, max_keys: int) -> tuple[Extraction, Release]:
+    """The release, and what `extract` tells of its document: the date, and whether it is an error page."""
+    assert directive.key_column
+    member, query = member_for(document, directive), query_of(directive)
+    try:
+        found = find_keyed_cells(member, query, directive.key_column)
+    except NoSuchCellError as error:
+        raise CheckFailedError(Cause.EXTRACT_FAILED, f"{error}{error_page_note(member)}") from None
+    if len(found.places) > max_keys:
+        detail = f"the dataset has {len(found.places):,} keys, more than TAINTCRAWL_MAX_KEYS ({max_keys:,})"
+        raise CheckFailedError(Cause.BLOCKED, detail)
+    reader = _RowReader(member, found, directive)
+    names = {key: each.name(row) for each in found.tables for row, key in each.keys.items()}
+    rows = {_clean(key): reader.row(key, _clean(names[key])) for key in found.places}
+    about = extract(document, replace(directive, key_column=None, rows=(), columns=(), table=None), 1)
+    table = found.tables[0].table
+    title = _clean(next(iter(table.titles), table.name))
+    selection = fingerprint(directive.key_column, query)
+    return about, Release(rows, Origin(title=title, file=directive.file, selection=selection))
+
+
+class _RowReader:
+    def __init__(self, document: Document, found: KeyedCells, directive: Directive) -> None:
+        self._found, self._expect = found, directive.expect
+        self._places = document.view(Places)
+        self._numbers = {table: number for number, table in enumerate(self._places.tables)}
+        numbers = [sure_number(_text(places[0])) for places in found.places.values() if len(places) == 1]
+        self._mark = directive.decimal_mark or shared_mark(numbers)
+        if not self._mark and any(map(is_ambiguous, numbers)):
+            self._mark = shared_mark(map(sure_number, _other_periods(found)))
+        self._blank = Withheld(
+            Doubt.BLANK, f"it is blank in {found.latest[0]}" if found.latest else "it is blank"
+        )
+
+    def row(self, key: str, label: str) -> Row:
+        places = self._found.places[key]
+        if len(places) > 1:
+            reason = f"it stands {len(places)} times, with {listed(map(_text, places))}"
+            return Row(label, hold=Withheld(Doubt.DOUBLED, reason))
+        if not places or is_missing(text := _text(places[0])):
+            return Row(label, hold=self._blank)
+        figure, previous = self._with_series(places[0], self._figure(places[0], self._found.latest)), None
+        # A release often revises the period before, and a change must be counted from that.
+        if (
+            len(earlier := self._found.earlier_places[key]) == 1
+            and _text(earlier[0])
+            and not _doubt(earlier[0])
+        ):
+            previous = self._figure(earlier[0], self._found.earlier).shown()
+        previous = previous if previous and previous.number else None
+        if reason := self._reason_to_doubt(places[0], figure, text):
+            return Row(label, hold=Withheld(Doubt.DOUBTFUL, reason, figure), previous=previous)
+        return Row(label, figure, None, previous)
+
+    def _figure(self, place: Place, dated: Dated | None) -> Figure:
+        each, row, column = place
+        figures = self._places.figures_of(each.table)
+        figure = figures.figure(row, column, _text(place), mark=self._mark, unit=each.unit(row, column))
+        written, period = dated or each.period(row, column)
+        first, last = days_of(period)
+        if period or each.table.dating(row, column):  # else its title may have dated it
+            written = _clean(written) if period else ""
+            figure = replace_fields(figure, period=written, period_start=first, period_end=last)
+        return replace_fields(figure, place=(self._numbers[each.table], row, column))
+
+    def _with_series(self, place: Place, figure: Figure) -> Figure:
+        each, row, column = place
+        figures, is_latest = self._places.figures_of(each.table), self._found.latest is not None
+        witnesses, later, beyond = figures.series(row, column, is_latest=is_latest)
+        headline = self._places.headline if self._places.headline in figure.titles else ""
+        # The key says which row it is, and reuse.py watches the name beside it.
+        rows = tuple(label for label in figure.rows if label not in (each.keys[row], each.name(row)))
+        return replace_fields(
+            figure, rows=rows, witnesses=witnesses, later=later, beyond=beyond, headline=headline
+        )
+
+    def _reason_to_doubt(self, place: Place, figure: Figure, text: str) -> str:
+        if doubt := _doubt(place):
+            return f"it shows {quote(text)}, but {doubt}"
+        if not figure.number and (options := sure_number(text)):
+            either = " or ".join(f"{each:f}" for each in options.values())
+            return f"{quote(text)} could be {either}: add decimal=. or decimal=,"
+        if "\ufffd" in text:
+            return f"{quote(text)} has unreadable characters"
+        hold = unexpected(text, self._expect)
+        return f"it {hold.detail}" if hold else ""
+
+
+def _text(place: Place) -> str:
+    each, row, column = place
+    return _clean(each.table.value_text(row, column) and each.table.text(row, column))
+
+
+def _doubt(place: Place) -> str:
+    each, row, column = place
+    return each.table.doubt(row, column)
+
+
+def _other_periods(found: KeyedCells) -> Iterator[str]:
+    """The texts of all that fits the labels, whatever its period."""
+    for each in found.tables:
+        for column in each.columns:
+            yield from (each.table.text(row, column) for row in islice(each.keys, _ROWS_SAMPLED))
+
+
+def _clean(text: str) -> str:
+    return (text if text.isprintable() else collapse(tree_text(text)))[:_LONGEST_TEXT]

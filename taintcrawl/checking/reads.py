@@ -1,0 +1,89 @@
+"""The figures behind a directive's values."""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import islice
+from operator import getitem
+
+from msgspec.structs import replace
+
+from taintcrawl.checking.model import Read
+from taintcrawl.directives.model import Directive
+from taintcrawl.documents.jsondata import json_element
+from taintcrawl.documents.model import Document
+from taintcrawl.documents.tables.lookup import Query, find_cell
+from taintcrawl.documents.tables.messages import NoSuchCellError
+from taintcrawl.figures.context import with_context, with_series
+from taintcrawl.figures.model import Figure
+from taintcrawl.figures.order import days_of
+from taintcrawl.figures.places import Located, Places
+from taintcrawl.selectors.items import Item
+from taintcrawl.selectors.select import select_items
+from taintcrawl.selectors.suggest import json_places
+from taintcrawl.selectors.syntax import Selector, SelectorError, compile_regex
+
+MOST_FIGURES = 12  # of one extract. A longer list gives its items no meaning by their position.
+_OF_A_LONG_LIST = 4
+_MOST_EQUAL_FIELDS = 50
+
+
+def query_of(directive: Directive) -> Query:
+    return Query(directive.rows, directive.columns, directive.table)
+
+
+def read_cell(document: Document, directive: Directive) -> Located:
+    """The figure that `row=`, `column=` and `table=` name."""
+    query, places = query_of(directive), document.view(Places)
+    try:
+        cell, written, period = find_cell(document, query)
+    except NoSuchCellError as error:
+        raise SelectorError(str(error)) from None
+    found = places.of_cell(cell, mark=directive.decimal_mark or "")
+    figure = replace(found.figure, place=(places.tables.index(cell.table), cell.row, cell.column))
+    if period:
+        first, last = days_of(period)
+        figure = replace(figure, period=written, period_start=first, period_end=last)
+    is_latest = query.latest_row or query.latest_column
+    return found._replace(figure=with_series(places, cell, figure, is_latest=is_latest))
+
+
+def locate_items(document: Document, selector: Selector, items: Sequence[Item]) -> list[Located]:
+    if selector.kind == "json" and len(items) == 1:
+        items = [_with_field(document, selector, items[0])]
+    return [document.view(Places).of_item(item) for item in items]
+
+
+def read_of(document: Document, selector: Selector, items: Sequence[Item]) -> Read:
+    """`items` are those that `include` and `exclude` have left."""
+    groups = max(compile_regex(selector.expression).groups, 1) if selector.kind == "regex" else 1
+    is_short = len(items) <= MOST_FIGURES
+    located = locate_items(document, selector, items if is_short else items[:_OF_A_LONG_LIST])
+    places = document.view(Places)
+    figures = (with_context(places, each) if is_short else each.figure for each in located)
+    return Read(tuple(figures), len(items), min(groups, len(items)))
+
+
+def bare_read(texts: Sequence[str]) -> Read:
+    """For values of which only the text is known."""
+    kept = texts if len(texts) <= MOST_FIGURES else ()
+    return Read(tuple(map(Figure, kept)), len(texts), len(texts))
+
+
+def _with_field(document: Document, selector: Selector, item: Item) -> Item:
+    """JMESPath does not say where it found a value, so each equal one is changed in turn."""
+    paths = list(islice(json_places(document.json, item.text, ()), _MOST_EQUAL_FIELDS))
+    for path in paths:
+        if len(paths) == 1 or (path and _is_read(document, selector, path)):
+            return Item(item.text, element=json_element(document.tree, document.json, path))
+    return item
+
+
+def _is_read(document: Document, selector: Selector, path: tuple[str | int, ...]) -> bool:
+    holder = reduce(getitem, path[:-1], document.json)
+    value, holder[path[-1]] = holder[path[-1]], "\0"
+    try:
+        return [each.text for each in select_items(document, selector, 1).items] == ["\0"]
+    except SelectorError:
+        return False
+    finally:
+        holder[path[-1]] = value
