@@ -47,7 +47,7 @@ def as_xlsx(rows: list[list[object]]) -> bytes:
         return f'<c r="{place}" s="1"><v>{value}</v></c>'
 
     def line(number: int, row: list[object]) -> str:
-        cells = (cell(f"{letter}{number}", value) for letter, value in zip("ABCDEF", row, strict=True))
+        cells = (cell(f"{letter}{number}", value) for letter, value in zip("ABCDEFGHIJKL", row, strict=False))
         return f'<row r="{number}">{"".join(cells)}</row>'
 
     lines = (line(number, row) for number, row in enumerate(rows, 1))
