@@ -23,9 +23,9 @@ import lxml.html
 from inscriptis import get_text
 from lxml import etree
 
-from taintcrawl.checking.digest import digest_hop
+from taintcrawl.checking.changes.digest import digest_hop
+from taintcrawl.checking.changes.minor import weigh_change
 from taintcrawl.checking.extraction import extract
-from taintcrawl.checking.minor import weigh_change
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.parse import parse_document

@@ -9,7 +9,7 @@ import time
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from taintcrawl.checking.digest import DIGEST_RULES
+from taintcrawl.checking.changes.digest import DIGEST_RULES
 from taintcrawl.checking.verdict import judge
 from taintcrawl.config import Config
 from taintcrawl.project import has_own_components

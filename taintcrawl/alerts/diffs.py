@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from taintcrawl.checking.diffs import Passage, compare_documents
+from taintcrawl.checking.changes.diffs import Passage, compare_documents
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.checking.state import Evidence
 from taintcrawl.config import Config

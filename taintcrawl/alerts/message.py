@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from taintcrawl.checking.diffs import Passage, Piece
+from taintcrawl.checking.changes.diffs import Passage, Piece
 from taintcrawl.store.outbox import Backlog, Entry
 
 MOST_ENTRIES = 50

@@ -3,8 +3,8 @@
 from msgspec import Struct
 from rapidfuzz.distance import Postfix, Prefix
 
-from taintcrawl.checking.diffs import aligned_words, compare_documents
-from taintcrawl.checking.digest import hop_content
+from taintcrawl.checking.changes.diffs import aligned_words, compare_documents
+from taintcrawl.checking.changes.digest import hop_content
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.model import Document, Kind
 

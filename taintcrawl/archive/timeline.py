@@ -12,7 +12,7 @@ from taintcrawl.archive.extra import require_libraries
 from taintcrawl.archive.fuzzy import fuzzy_hash, fuzzy_score
 from taintcrawl.archive.store.captures import still_stored
 from taintcrawl.archive.store.schema import edit_places, fuzzy_hashes
-from taintcrawl.checking.diffs import compare_documents
+from taintcrawl.checking.changes.diffs import compare_documents
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.config import Config
 from taintcrawl.directives.model import Directive

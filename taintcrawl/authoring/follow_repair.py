@@ -4,12 +4,12 @@ import re
 
 from taintcrawl.documents.links import PageLink, document_links
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.releases import UndecidedError, newer_siblings, newest_link, wording
 from taintcrawl.documents.urls import stable_url
 from taintcrawl.quantities.succession import is_later
 from taintcrawl.selectors.syntax import split_follow
 from taintcrawl.steps.follow import follow_link
 from taintcrawl.steps.model import Link
+from taintcrawl.steps.releases import UndecidedError, newer_siblings, newest_link, wording
 from taintcrawl.steps.suggest import suggest_follows
 
 _ALIKE = 75

@@ -13,7 +13,7 @@ from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.checking.reads import locate_items, read_cell
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.formats.zip import readable_members
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.documents.tables.cell import Cell, cells_showing
 from taintcrawl.documents.tables.naming import queries_for
 from taintcrawl.documents.text import collapse, element_text
@@ -121,7 +121,7 @@ def _selectors(document: Document, place: Located) -> Iterator[Candidate]:
             yield from ((Anchor.PHRASE, as_regex(pattern)) for pattern in patterns)
             # A page of updates repeats its sentence, with the newest first.
             yield from ((Anchor.COUNT, rf"\A(?s:.*?){pattern}") for pattern in patterns[:8])
-            if document.format.is_markup and text.startswith(figure.text, place.offset):
+            if document.tree_type is TreeType.PAGE and text.startswith(figure.text, place.offset):
                 return
     yield from candidates_for(document, figure.text)
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from msgspec.structs import replace as replace_fields
 
+from taintcrawl.checking.doubts import doubts_about
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction, PageKind, Read
 from taintcrawl.checking.reads import bare_read, read_cell, read_of
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.error_pages import recognise_error_page
 from taintcrawl.documents.formats.zip import pick_member
 from taintcrawl.documents.markup import tree_text
-from taintcrawl.documents.model import Document, UnreadableDocumentError
+from taintcrawl.documents.model import Document, Kind, UnreadableDocumentError
 from taintcrawl.documents.text import collapse
 from taintcrawl.figures.model import FIGURE_RULES, clipped
 from taintcrawl.quantities.dates import parse_date
@@ -107,18 +108,19 @@ def _extract(
         file=directive.file,
         page=document.view(_kind_of),
         joined=tuple(item.text for item in items if item.joins_cells),
+        doubts=doubts_about(document, kept_items(items, directive)),
     )
 
 
 def _kind_of(document: Document) -> PageKind:
-    source, is_html = document.source, document.format.is_page and document.format.is_markup
+    source, is_html = document.source, document.kind == Kind.HTML
     end = source[-2000:].rstrip()
     if is_html:
         is_closed = bool(_PAGE_END.search(end) or _PAGE_END.search(source))
         ends_in_value = not is_closed and not end.endswith(">")
     else:
         is_closed, ends_in_value = source.endswith(("\n", "\r")), bool(re.search(r"\d[.,' ]?\Z", source[-2:]))
-    return PageKind(document.kind, document.format.is_page, is_html, is_closed, ends_in_value)
+    return PageKind(document.kind, document.is_page, is_html, is_closed, ends_in_value)
 
 
 def read_again(document: Document, directive: Directive, values: Extraction) -> Extraction:

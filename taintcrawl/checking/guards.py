@@ -48,6 +48,7 @@ def _about_list(directive: Directive, old: Extraction | None, new: Extraction) -
         yield f"the source sends a web page where it sent {old.page.kind.upper()}"
     if (garbled := _garbled(new)) and not (old and _garbled(old)):
         yield f"{quote(garbled)} has unreadable characters: the source may name the wrong charset"
+    yield from (doubt for doubt in new.doubts if not (old and doubt in old.doubts))
     for item in new.joined:
         if item in new.items:
             yield f"{quote(item)} looks like one number, but it stands in several cells or lines"

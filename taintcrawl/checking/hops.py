@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from taintcrawl.checking.digest import Digests, digest_hop, digests_of, hop_content
+from taintcrawl.authoring.noise import Noise, find_noise
+from taintcrawl.checking.changes.digest import Digests, digest_hop, digests_of, hop_content
 from taintcrawl.checking.model import Repair
-from taintcrawl.checking.noise import Noise, find_noise
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.content import html_wording, needs_scripts
 from taintcrawl.documents.links import document_links

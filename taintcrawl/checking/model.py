@@ -52,6 +52,7 @@ class Extraction:
     file: str | None = None  # the member of a ZIP file that it was read from
     page: PageKind | None = None
     joined: tuple[str, ...] = ()  # items that look like one number, but stand in several cells or lines
+    doubts: tuple[str, ...] = ()  # why it may not be what a reader sees; each is held until it is accepted
     release: str = ""  # a token for a dataset's figures, which are stored apart; its item is their summary
     # Set on stored values that today's rules no longer read from the snapshot that they came from.
     is_outdated: bool = False

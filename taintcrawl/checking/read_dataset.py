@@ -6,6 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace as replace_fields
 
+from taintcrawl.checking.doubts import doubts_about
 from taintcrawl.checking.extraction import extract, member_for
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
 from taintcrawl.checking.reads import query_of
@@ -14,7 +15,6 @@ from taintcrawl.directives.model import Directive
 from taintcrawl.directives.wikitext import quote
 from taintcrawl.documents.markup import tree_text
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.tables.cell_text import is_missing
 from taintcrawl.documents.tables.keyed import Dated, KeyedCells, Place, find_keyed_cells
 from taintcrawl.documents.tables.messages import NoSuchCellError, listed
 from taintcrawl.documents.text import collapse
@@ -23,8 +23,10 @@ from taintcrawl.figures.model import Figure
 from taintcrawl.figures.order import days_of
 from taintcrawl.figures.places import Places
 from taintcrawl.figures.releases import Doubt, Origin, Release, Row, Withheld
+from taintcrawl.quantities.cells import is_missing
 from taintcrawl.quantities.numbers import is_ambiguous, shared_mark, sure_number
 from taintcrawl.selectors.explain import error_page_note
+from taintcrawl.selectors.items import Item
 
 _LONGEST_TEXT = 1000
 _ROWS_SAMPLED = 2000
@@ -53,6 +55,7 @@ def read_release(document: Document, directive: Directive, max_keys: int) -> tup
 
 class _RowReader:
     def __init__(self, document: Document, found: KeyedCells, directive: Directive) -> None:
+        self._document = document
         self._found, self._expect = found, directive.expect
         self._places = document.view(Places)
         self._numbers = {table: number for number, table in enumerate(self._places.tables)}
@@ -109,6 +112,8 @@ class _RowReader:
     def _reason_to_doubt(self, place: Place, figure: Figure, text: str) -> str:
         if doubt := _doubt(place):
             return f"it shows {quote(text)}, but {doubt}"
+        if doubts := doubts_about(self._document, [Item(text)]):
+            return f"it shows {quote(text)}, but {doubts[0]}"
         if not figure.number and (options := sure_number(text)):
             either = " or ".join(f"{each:f}" for each in options.values())
             return f"{quote(text)} could be {either}: add decimal=. or decimal=,"

@@ -8,7 +8,8 @@ from typing import Any, Protocol, TypeVar
 
 from msgspec.structs import replace
 
-from taintcrawl.checking.digest import DIGEST_RULES, digests_of
+from taintcrawl.checking.changes.digest import DIGEST_RULES, digests_of
+from taintcrawl.checking.changes.weighing import Weight, weigh_hops, weigh_values
 from taintcrawl.checking.extraction import extract, filter_items, given_values, read_again
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.hops import (
@@ -21,7 +22,6 @@ from taintcrawl.checking.hops import (
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction, Outcome
 from taintcrawl.checking.state import Failure, HeldKeys, Hop, Observation, StoredDirective, values_differ
 from taintcrawl.checking.verdict import BROKEN_SELECTOR, Verdict, content_of, fingerprint
-from taintcrawl.checking.weighing import Weight, weigh_hops, weigh_values
 from taintcrawl.config import Config
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.error_pages import replaced_by_error_page

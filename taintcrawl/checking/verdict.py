@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from msgspec.structs import replace
 
-from taintcrawl.checking.learning import remember
+from taintcrawl.checking.changes.learning import remember
 from taintcrawl.checking.model import Cause, Extraction, Outcome
 from taintcrawl.checking.recency import (
     comparable_date,

@@ -100,7 +100,7 @@ _SUBSTANTIAL = 400
 
 def recognise_error_page(document: Document) -> str | None:
     """What the page is instead of the content, such as "a maintenance notice"."""
-    if not document.format.is_page:
+    if not document.is_page:
         return None
     if is_login_page(document):
         return "a login page"
@@ -140,7 +140,7 @@ def _name_of(found: re.Match[str]) -> str:
 
 def replaced_by_error_page(good: Document, new: Document) -> str | None:
     """Why `new` does not look like a later version of `good`, or None."""
-    if not new.format.is_page:
+    if not new.is_page:
         return None
     before, after = good.view(_wording), new.view(_wording)
     kept_before, kept_after = set(before), set(after)

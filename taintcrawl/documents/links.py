@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from taintcrawl.documents.markup import local_name
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.documents.text import collapse, document_text, visible_text
 from taintcrawl.documents.urls import resolve_url
 
@@ -30,12 +30,8 @@ def html_base(tree: Element, url: str) -> str:
     return url
 
 
-def _has_anchors(document: Document) -> bool:
-    return document.has_html_tree and document.format.is_markup
-
-
 def base_url(document: Document) -> str:
-    return html_base(document.tree, document.url) if _has_anchors(document) else document.url
+    return html_base(document.tree, document.url) if document.tree_type is TreeType.PAGE else document.url
 
 
 def resolve_link(document: Document, reference: str, element: Element | None = None) -> str | None:
@@ -44,7 +40,7 @@ def resolve_link(document: Document, reference: str, element: Element | None = N
     if not reference or reference.startswith("#"):
         return None
     base = document.view(base_url)
-    if document.format.has_namespaces and element is not None:
+    if document.tree_type is TreeType.XML and element is not None:
         for holder in reversed([element, *element.iterancestors()]):
             if declared := holder.get(_XML_BASE):
                 base = resolve_url(declared, base) or base
@@ -94,14 +90,18 @@ def _record_titles(document: Document) -> dict[Element | None, str]:
 
 def document_links(document: Document) -> list[PageLink]:
     """Every http(s) link, in order. Use it through `document.view`."""
-    if _has_anchors(document):
-        links = (element_link(document, element) for element in document.tree.iter("a", "area", "frame"))
-    elif not document.has_html_tree:
-        links = (element_link(document, element) for element in document.tree.iter("*"))
-    else:
-        lines = document.view(document_text).splitlines()
-        return [PageLink(url, line) for line in map(collapse, lines) for url in urls_in_text(line)]
-    return [link for link in links if link]
+    if document.format.links:
+        return list(document.format.links(document))
+    lines = document.view(document_text).splitlines()
+    return [PageLink(url, line) for line in map(collapse, lines) for url in urls_in_text(line)]
+
+
+def anchor_links(document: Document) -> Iterator[PageLink]:
+    return filter(None, (element_link(document, each) for each in document.tree.iter("a", "area", "frame")))
+
+
+def record_links(document: Document) -> Iterator[PageLink]:
+    return filter(None, (element_link(document, each) for each in document.tree.iter("*")))
 
 
 def urls_in_text(text: str) -> Iterator[str]:

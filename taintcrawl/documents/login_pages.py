@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from taintcrawl.documents.content import html_wording
-from taintcrawl.documents.model import Document
+from taintcrawl.documents.model import Document, TreeType
 from taintcrawl.documents.text import visible_text
 
 _ASKS_TO_LOG_IN = re.compile(
@@ -19,7 +19,7 @@ _LONGEST_BESIDE_THE_FORM = 100  # of one whose heading does not
 
 
 def is_login_page(document: Document) -> bool:
-    if not document.format.is_markup:
+    if document.tree_type is not TreeType.PAGE:
         return False
     tree = document.tree
     fields = [each for each in tree.iter("input") if each.get("type", "").lower() == "password"]

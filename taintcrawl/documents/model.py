@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
 
@@ -11,6 +11,7 @@ from lxml import etree
 from taintcrawl.errors import LimitError, TaintcrawlError
 
 if TYPE_CHECKING:
+    from taintcrawl.documents.links import PageLink
     from taintcrawl.documents.sniff import Body
     from taintcrawl.documents.tables.grid import Grid
 
@@ -42,29 +43,33 @@ class Kind(StrEnum):
     BYTES = "bytes"
 
 
+class TreeType(Enum):
+    """What the tree that selectors read is made of."""
+
+    PAGE = auto()  # the document's own HTML
+    XML = auto()  # its own elements, in their namespaces
+    JSON = auto()  # an element for each value of `Document.json`
+    CELLS = auto()  # /html/body/table/tr/td, in which a cell holds only text
+    PRE = auto()  # its whole source
+    LINES = auto()  # HTML that we have made of its text
+    EMPTY = auto()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Format:
-    """How one type of document is read, and the traits that selectors and digests go by."""
+    """How one type of document is read, and how its text, links and tables are found."""
 
     kind: str
+    tree_type: TreeType
     read: "Callable[[Body], Document | None]"  # None if the body is of another type
     grids: "Callable[[Document], Iterable[Grid]]" = lambda _: ()
+    links: "Callable[[Document], Iterable[PageLink]] | None" = None  # by default, the URLs in its text
     # The text that a regex reads, with `text.CELL` between cells. By default it is that of the tree.
     text: "Callable[[Document], str] | None" = None
     # The source with `text.CELL` for each separator, if a regex reads the source before the text.
     delimited_source: "Callable[[Document], str] | None" = None
     browser_tree: "Callable[[Document], Element] | None" = None
     drawings: "Callable[[Document], Iterable[str]]" = lambda _: ()  # fingerprints, for a digest alone
-    has_html_tree: bool = True
-    has_plain_tables: bool = False  # the tree is /html/body/table/tr/td, and a cell holds only text
-    has_namespaces: bool = False
-    has_json: bool = False
-    is_page: bool = False  # written for people, so it may be an error page or tell relative times
-    is_markup: bool = False  # a regex that finds nothing in the text may read the source
-    is_preformatted: bool = False
-    is_opaque: bool = False
-    wraps_lines: bool = False  # a line may end in the middle of a sentence
-    commas_separate: bool = False
 
 
 @dataclass(eq=False)
@@ -93,7 +98,16 @@ class Document:
 
     @property
     def has_html_tree(self) -> bool:
-        return self.format.has_html_tree
+        return self.format.tree_type not in (TreeType.XML, TreeType.JSON)
+
+    @property
+    def tree_type(self) -> TreeType:
+        return self.format.tree_type
+
+    @property
+    def is_page(self) -> bool:
+        """Whether it is served to people, so that it may be an error page or tell relative times."""
+        return self.kind in (Kind.HTML, Kind.TEXT)
 
     def view(self, derive: "Callable[[Document], T]") -> T:
         """`derive(self)`, worked out once."""
@@ -104,5 +118,6 @@ class Document:
     def with_tree(self, tree: Element) -> "Document":
         """A copy that is read from `tree` alone, which the caller may change."""
         text = self.format.text if self.parsed is None else None
-        plain = replace(self.format, text=text, browser_tree=None, has_plain_tables=False)
+        tree_type = TreeType.LINES if self.tree_type is TreeType.CELLS else self.tree_type
+        plain = replace(self.format, text=text, browser_tree=None, tree_type=tree_type)
         return replace(self, format=plain, build_tree=lambda: tree, _views={})

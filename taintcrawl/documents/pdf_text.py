@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from pypdfium2 import raw
 
 from taintcrawl.documents.pdf_unseen import unseen_characters
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing
 from taintcrawl.documents.tables.words import Word, phrases_of, visual_lines
 from taintcrawl.documents.text import CELL, collapse, raised
+from taintcrawl.quantities.cells import is_figure, is_missing
 
 _WORD = re.compile(r"[^ \t\r\n\xa0]+")
 _UNNAMED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffe](?=[ ]?[.,]?[0-9])")

@@ -6,12 +6,12 @@ from itertools import islice
 
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.tables.cell import Cell
-from taintcrawl.documents.tables.cell_text import is_missing
 from taintcrawl.documents.tables.model import Table
 from taintcrawl.figures.from_records import fields_named, figure_in_record
 from taintcrawl.figures.from_text import RANK
 from taintcrawl.figures.model import Figure, Setting
 from taintcrawl.figures.places import LONGEST_LINE, Located, Places
+from taintcrawl.quantities.cells import is_missing
 from taintcrawl.quantities.labels import PERIOD, likeness, stems_of
 from taintcrawl.quantities.shapes import RANGE, Shape, shape_of, spans_of
 from taintcrawl.quantities.words import fold

@@ -8,13 +8,13 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from taintcrawl.documents.tables.cell import Cell, unit_lines
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing, is_period
 from taintcrawl.documents.tables.columns import Role
-from taintcrawl.documents.tables.dating import Dating
 from taintcrawl.documents.tables.model import Table
 from taintcrawl.documents.text import collapse
 from taintcrawl.figures.model import Figure, Setting, Witness, clipped, clipped_all, name_of
 from taintcrawl.figures.order import as_witnesses, days_of, sure_period, title_period
+from taintcrawl.quantities.cells import is_figure, is_missing, is_period
+from taintcrawl.quantities.dating import Dating
 from taintcrawl.quantities.labels import all_stems, is_same_label, names_period, without_status
 from taintcrawl.quantities.numbers import is_ambiguous, settled, shared_mark, sure_number
 from taintcrawl.quantities.periods import Period, PeriodLabel, read_period

@@ -11,7 +11,7 @@ from lxml import etree
 from msgspec.structs import replace
 
 from taintcrawl.documents.markup import local_name
-from taintcrawl.documents.model import Document, Element, UnreadableDocumentError
+from taintcrawl.documents.model import Document, Element, Kind, TreeType, UnreadableDocumentError
 from taintcrawl.documents.tables.cell import Cell, cells_showing
 from taintcrawl.documents.tables.model import Table, document_tables
 from taintcrawl.documents.text import BORDERS, LINE, collapse, visible_text
@@ -75,7 +75,7 @@ class Places:
 
     @cached_property
     def is_html(self) -> bool:
-        return self.document.has_html_tree and self.document.format.is_markup
+        return self.document.tree_type is TreeType.PAGE
 
     @property
     def is_large(self) -> bool:
@@ -118,7 +118,7 @@ class Places:
         before = item.searched[line_start : item.start]
         line = before + item.searched[item.start : item.start + LONGEST_LINE].partition("\n")[0]
         found = self.at(item.start, item.text) if self.is_html else self._by_line(item.text, before, line)
-        cut_from = "" if self.document.format.commas_separate and "," in item.part_of else item.part_of
+        cut_from = "" if self.document.kind in (Kind.CSV, Kind.JSON) and "," in item.part_of else item.part_of
         cut_from = clipped(cut_from or _longer_date(line, len(before), item.text))
         return found._replace(figure=replace(found.figure, cut_from=cut_from)) if cut_from else found
 

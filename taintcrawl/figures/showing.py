@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from taintcrawl.directives.views import View
-from taintcrawl.documents.tables.cell_text import status_flag
 from taintcrawl.documents.urls import host_of
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.figures.model import Figure
 from taintcrawl.figures.releases import Entry, Origin
+from taintcrawl.quantities.cells import status_flag
 from taintcrawl.quantities.marks import bare
 from taintcrawl.quantities.numbers import settled, sure_number
 from taintcrawl.quantities.periods import Period, read_period

@@ -22,6 +22,7 @@ _SHORT_YEAR = re.compile(r"(.*?[^\d\s] ?)['’]?(\d\d)")
 _SERIAL_DAY = re.compile(r"[2-6]\d{4}")
 _SERIAL_EPOCH = date(1899, 12, 30)
 _LONGEST_STEP = 10  # years
+_LONGEST_SERIES = 5000  # labels
 _YEARS_APART = (1, 5, 10)
 _THIRDS = {"T1": "Jan-Apr", "T2": "May-Aug", "T3": "Sep-Dec"}
 
@@ -29,7 +30,8 @@ _THIRDS = {"T1": "Jan-Apr", "T2": "May-Aug", "T3": "Sep-Dec"}
 def spelt_out(labels: Sequence[str], headings: Sequence[str] = (), titles: Sequence[str] = ()) -> list[str]:
     """One text for each label, in order. `headings` are their column's, and `titles` their table's."""
     texts = _in_eras(labels, " ".join(headings))
-    distinct = list(dict.fromkeys(texts))
+    # Each label is spelt out once, unless the series is so long that one stands for two years.
+    distinct = texts if _runs_past_a_century(texts) else list(dict.fromkeys(texts))
     spelt = distinct
     if any(map(_BUDDHIST_SIGN.search, (*headings, *titles, *distinct[:20]))):
         spelt = [
@@ -42,9 +44,22 @@ def spelt_out(labels: Sequence[str], headings: Sequence[str] = (), titles: Seque
     steps: tuple[Callable[[list[str]], list[str]], ...] = (_with_centuries, _with_whole_years, _with_days)
     for step in steps:
         spelt = step(spelt)
-    return (
-        texts if spelt == distinct else list(map(dict(zip(distinct, spelt, strict=True)).__getitem__, texts))
+    if spelt == distinct or distinct is texts:
+        return texts if spelt == distinct else spelt
+    return list(map(dict(zip(distinct, spelt, strict=True)).__getitem__, texts))
+
+
+def _runs_past_a_century(labels: list[str]) -> bool:
+    years = [
+        int(each[-2:]) for each in labels[:_LONGEST_SERIES] if each[-2:].isascii() and each[-2:].isdecimal()
+    ]
+    return len(labels) < _LONGEST_SERIES and any(
+        sum(steps := _steps(years, direction)) >= 100 and max(steps) <= _LONGEST_STEP for direction in (1, -1)
     )
+
+
+def _steps(years: list[int], direction: int) -> list[int]:
+    return [direction * (after - before) % 100 for before, after in pairwise(years)]
 
 
 def counted_by(headings: Sequence[str]) -> str:
@@ -91,18 +106,18 @@ def _in_eras(labels: Sequence[str], heading: str) -> list[str]:
 def _with_centuries(labels: list[str]) -> list[str]:
     """`Dec-49` is 1949 among rows that run on to `Dec-25`."""
     short = {
-        label: found
-        for label in labels
+        at: found
+        for at, label in enumerate(labels)
         if (found := _SHORT_YEAR.fullmatch(label)) and not re.search(r"\d{4}", label) and read_period(label)
     }
     years = [full_year(found[2]) for found in short.values()]
     if years in (sorted(years), sorted(years, reverse=True)):
         return labels
-    # Each step forward, or each step back, must stay within a century in all.
+    # Each step forward, or each step back, must be short, or all must stay within a century.
     ways = [
         (sum(steps), direction, steps)
         for direction in (1, -1)
-        if sum(steps := [direction * (after - before) % 100 for before, after in pairwise(years)]) < 100
+        if sum(steps := _steps(years, direction)) < 100 or max(steps) <= _LONGEST_STEP
     ]
     if len(ways) != 1:
         return labels
@@ -110,7 +125,7 @@ def _with_centuries(labels: list[str]) -> list[str]:
     newest = years[-1] if direction > 0 else years[0]
     start = newest - span if direction > 0 else newest
     whole = dict(zip(short, accumulate((direction * step for step in steps), initial=start), strict=True))
-    return [f"{short[label][1]}{whole[label]}" if label in short else label for label in labels]
+    return [f"{short[at][1]}{whole[at]}" if at in short else label for at, label in enumerate(labels)]
 
 
 def _with_whole_years(labels: list[str]) -> list[str]:

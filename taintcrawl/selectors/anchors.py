@@ -8,9 +8,9 @@ from typing import Any
 
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Document, Element
-from taintcrawl.documents.tables.cell_text import is_figure, is_period
 from taintcrawl.documents.tables.html import grid_of
 from taintcrawl.documents.tables.layout import find_layouts
+from taintcrawl.quantities.cells import is_figure, is_period
 from taintcrawl.selectors.xpath import literal
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")

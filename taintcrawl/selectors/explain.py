@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from taintcrawl.documents.error_pages import recognise_error_page
 from taintcrawl.documents.formats.opaque import unread_type
 from taintcrawl.documents.jsondata import embedded_json
-from taintcrawl.documents.model import Document
+from taintcrawl.documents.model import Document, Kind, TreeType
 from taintcrawl.documents.text import document_text
 from taintcrawl.selectors.select import node_text, select_json, select_nodes
 from taintcrawl.selectors.syntax import Selector, SelectorError, parse_selector
@@ -38,7 +38,7 @@ def nearest(pattern: str, texts: Iterable[str], count: int) -> list[str]:
 
 
 def explain_miss(document: Document, selector: Selector) -> str:
-    if document.format.is_opaque:
+    if document.kind == Kind.BYTES:
         return unread_type(document)
     if selector.kind == "regex":
         lines = nearest(selector.expression, document.view(document_text).split("\n"), 2)
@@ -70,7 +70,7 @@ def _shorter(selector: Selector) -> list[str]:
 
 
 def _explain_json(document: Document, selector: Selector) -> str:
-    if not (document.format.has_json or document.view(embedded_json)):
+    if not (document.tree_type is TreeType.JSON or document.view(embedded_json)):
         return f"the document is {document.kind}, not JSON, and holds no JSON script"
     for prefix in [*_shorter(selector)[:_MAX_PREFIXES], "@"]:
         try:

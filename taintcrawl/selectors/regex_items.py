@@ -9,7 +9,7 @@ from itertools import islice
 import regex
 
 from taintcrawl.documents.markup import parse_html
-from taintcrawl.documents.model import Document
+from taintcrawl.documents.model import Document, Kind, TreeType
 from taintcrawl.documents.text import (
     CELL,
     collapse,
@@ -41,7 +41,7 @@ def regex_items(
         )
     text = document.view(document_text)
     matches = _matches(pattern, text, limit) or _matches_across_lines(document, pattern, text, limit)
-    if matches or visible_only or not document.format.is_markup:
+    if matches or visible_only or document.tree_type not in (TreeType.PAGE, TreeType.XML):
         return Selection(
             _within_cells(pattern, matches, partial(document.view, text_with_cells)),
             matched_visible=bool(matches),
@@ -59,11 +59,11 @@ def _matches_across_lines(
     document: Document, pattern: regex.Pattern[str], text: str, limit: int
 ) -> list[regex.Match[str]]:
     """A space in the regex may stand for the break between a label and its value, but `.*` may not run on."""
-    if "\n" not in text or document.format.has_json:
+    if "\n" not in text or document.tree_type is TreeType.JSON:
         return []
-    if document.format.is_preformatted:
+    if document.tree_type is TreeType.PRE:
         text = "\n".join(filter(None, map(collapse, text.split("\n"))))
-    wraps = document.format.wraps_lines and not regex.search(r"(?<!\\)\.[*+]", pattern.pattern)
+    wraps = document.kind == Kind.PDF and not regex.search(r"(?<!\\)\.[*+]", pattern.pattern)
     return [
         match
         for match in _matches(pattern, text.replace("\n", " "), limit)

@@ -10,7 +10,7 @@ from typing import Any
 from lxml import etree
 
 from taintcrawl.documents.jsondata import embedded_json, json_text
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.documents.text import (
     collapse,
     element_text,
@@ -93,7 +93,7 @@ def xpath_of(document: Document, selector: Selector) -> str:
 def select_nodes(document: Document, selector: Selector, *, browser_first: bool = False) -> list[Node]:
     """The elements and strings that an XPath or CSS selector gives."""
     expression = xpath_of(document, selector)
-    forms = xml_forms(expression) if document.format.has_namespaces else (html_form(expression),)
+    forms = xml_forms(expression) if document.tree_type is TreeType.XML else (html_form(expression),)
     result: object = None
     trees = trees_for(document, expression)
     if document.format.browser_tree and is_from_browser(selector.expression):
@@ -141,7 +141,7 @@ def holder(node: Node) -> Element | None:
 def node_text(document: Document, node: Node) -> str:
     if not isinstance(node, str):
         return element_text(document, node)
-    element = holder(node) if document.format.has_namespaces else None
+    element = holder(node) if document.tree_type is TreeType.XML else None
     is_escaped = element is not None and node == element.text and holds_html(element)
     return collapse(markup_text(node) if is_escaped else node)
 
@@ -150,7 +150,7 @@ def select_json(data: Any, selector: Selector, document: Document) -> Any:
     """In a page, it runs on each JSON script, and gives a list if it finds something in several."""
     import jmespath
 
-    sources = [data] if document.format.has_json else document.view(embedded_json)
+    sources = [data] if document.tree_type is TreeType.JSON else document.view(embedded_json)
     try:
         with selector_clock():
             results = [jmespath.search(selector.expression, each) for each in sources]

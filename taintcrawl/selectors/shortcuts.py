@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 
 _STRING = r"""(?:"[^"]*"|'[^']*')"""
 _TABLES = "/html/body/table"
@@ -49,7 +49,7 @@ def shortened(document: Document, expression: str) -> tuple[str, dict[str, list[
         variables[name := f"rows{len(variables)}"] = rows
         return f"${name}{found['test']}"
 
-    if document.format.has_plain_tables:
+    if document.tree_type is TreeType.CELLS:
         expression = _BY_TEXT.sub(indexed, _direct(expression))
     return without_counting(expression), variables
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from lxml import etree
 
 from taintcrawl.documents.markup import local_name
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.documents.text import collapse, visible_text
 from taintcrawl.selectors.clock import selector_clock
 from taintcrawl.selectors.patterns import SelectorError
@@ -79,7 +79,7 @@ def run_stylesheet(document: Document, xml_text: str) -> list[str]:
     """The text of each child of the result's root."""
     transform, declared = _compile(xml_text)
     trees = trees_for(document, xml_text)
-    if document.format.has_namespaces and declared.isdisjoint(document.view(_namespaces)):
+    if document.tree_type is TreeType.XML and declared.isdisjoint(document.view(_namespaces)):
         trees = iter([document.view(_without_namespaces)])
     items: list[str] = []
     for tree in trees:

@@ -8,7 +8,7 @@ from typing import Any
 
 from taintcrawl.documents.jsondata import json_text
 from taintcrawl.documents.markup import local_name
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.documents.text import UNSEEN_TAGS, collapse, document_text, element_text
 from taintcrawl.selectors import anchors
 from taintcrawl.selectors.phrases import occurrences, phrase_regexes
@@ -60,7 +60,7 @@ def read(document: Document, selector: str, limit: int = 1) -> list[str]:
 
 
 def candidates_for(document: Document, value: str) -> Iterator[Candidate]:
-    if document.format.has_json:
+    if document.tree_type is TreeType.JSON:
         for path in islice(json_places(document.json, value, ()), _MAX_PLACES):
             yield from ((Anchor.LABEL, keyed) for keyed in anchors.keyed_json_paths(document.json, path))
             yield Anchor.COUNT, f"json:{anchors.json_path(path)}"

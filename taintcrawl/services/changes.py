@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from taintcrawl.checking.diffs import Passage, compare_with_noise
+from taintcrawl.checking.changes.diffs import Passage, compare_with_noise
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.checking.state import Evidence, Hop, StoredDirective
 from taintcrawl.config import Config

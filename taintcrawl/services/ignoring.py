@@ -9,8 +9,8 @@ from itertools import pairwise
 import msgspec
 from sqlalchemy import Connection, select, true
 
-from taintcrawl.checking.diffs import Passage, compare_documents
-from taintcrawl.checking.ignoring import hidden_by, ignores_for
+from taintcrawl.authoring.ignoring import hidden_by, ignores_for
+from taintcrawl.checking.changes.diffs import Passage, compare_documents
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.checking.state import Hop
 from taintcrawl.config import Config

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 from msgspec import structs
 from scrapy.signals import item_scraped
 
+from taintcrawl.authoring.noise import Noise
 from taintcrawl.authoring.suggestions import Suggestion, ranked_by_history, suggest_directives
 from taintcrawl.checking.hops import noise_in
 from taintcrawl.checking.model import CheckFailedError
-from taintcrawl.checking.noise import Noise
 from taintcrawl.checking.state import Hop, Observation
 from taintcrawl.checking.verdict import as_judged, judge
 from taintcrawl.config import Config

@@ -8,7 +8,6 @@ from lxml import etree
 from taintcrawl.documents.links import PageLink, document_links, element_link, resolve_link, urls_in_text
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.releases import UndecidedError, newer_siblings, newest_link
 from taintcrawl.documents.urls import stable_url
 from taintcrawl.failures import Cause, CheckFailedError
 from taintcrawl.quantities.succession import is_later
@@ -17,6 +16,7 @@ from taintcrawl.selectors.explain import error_page_note, explain_miss, nearest,
 from taintcrawl.selectors.select import Node, holder, json_values, node_text, select_json, select_nodes
 from taintcrawl.selectors.syntax import Selector, SelectorError, compile_regex, parse_selector, split_follow
 from taintcrawl.steps.model import Followed, Link, Role, StepKind
+from taintcrawl.steps.releases import UndecidedError, newer_siblings, newest_link
 
 _ADDRESS_ATTRIBUTES = frozenset({"href", "src", "url", "resource"})
 _BARE_REFERENCE = re.compile(

@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from taintcrawl.documents.links import base_url, resolve_link
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.documents.text import visible_text
 from taintcrawl.documents.urls import resolve_url
 from taintcrawl.failures import Cause, CheckFailedError
@@ -47,19 +47,19 @@ def join_pages(*pages: Document) -> tuple[bytes, str]:
     if odd := next((page for page in pages if page.kind != first.kind), None):
         detail = f"the first page is {first.kind.upper()}, but {odd.url} is {odd.kind.upper()}"
         raise CheckFailedError(Cause.FOLLOW_FAILED, detail)
-    if first.format.has_json:
+    if first.tree_type is TreeType.JSON:
         return json.dumps(_join_json([page.json for page in pages])).encode(), "application/json"
     if not first.has_html_tree:
         root = copy.deepcopy(first.tree)
         root.extend(copy.deepcopy(child) for page in pages[1:] for child in page.tree)
         return etree.tostring(root, encoding="utf-8", xml_declaration=True), "application/xml"
-    if first.format.is_markup:
+    if first.tree_type is TreeType.PAGE:
         return _join_html(pages), "text/html; charset=utf-8"
     if not first.source:
         raise CheckFailedError(Cause.FOLLOW_FAILED, f"pages cannot join {first.kind.upper()} files")
     heading = first.source.partition("\n")[0] + "\n"
     texts = [first.source, *(page.source.removeprefix(heading) for page in pages[1:])]
-    media_type = "text/csv" if first.format.has_plain_tables else "text/plain"
+    media_type = "text/csv" if first.tree_type is TreeType.CELLS else "text/plain"
     return "\n".join(text.rstrip("\n") for text in texts).encode(), f"{media_type}; charset=utf-8"
 
 

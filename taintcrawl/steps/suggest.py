@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from taintcrawl.documents.links import PageLink, document_links
 from taintcrawl.documents.model import Document
-from taintcrawl.documents.releases import Release, family, is_dated, newer_siblings, wording
 from taintcrawl.failures import CheckFailedError
 from taintcrawl.quantities import words
 from taintcrawl.selectors.anchors import named_selectors
@@ -15,6 +14,7 @@ from taintcrawl.selectors.suggest import as_regex, element_candidates
 from taintcrawl.selectors.syntax import split_follow
 from taintcrawl.selectors.xpath import literal
 from taintcrawl.steps.follow import follow_link
+from taintcrawl.steps.releases import Release, family, is_dated, newer_siblings, wording
 
 _PIECE = re.compile(r"\d+(?:st|nd|rd|th|er|e)?\b|\d+|[^\W\d_]+")
 _EAST_ASIAN_PERIOD = re.compile(

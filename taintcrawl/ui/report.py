@@ -6,7 +6,7 @@ from html import escape
 from typing import Protocol
 from urllib.parse import quote
 
-from taintcrawl.checking.diffs import Passage
+from taintcrawl.checking.changes.diffs import Passage
 from taintcrawl.services.report import Change, Report
 from taintcrawl.store.readings import Reading
 from taintcrawl.ui.cli.output import counted, harmless, short_time

@@ -6,7 +6,7 @@ from itertools import islice
 
 from taintcrawl.authoring.suggestions import cell_directives, directives_for_cells, suggest_directives
 from taintcrawl.directives.model import Directive
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.documents.tables.model import Table, document_tables
 from taintcrawl.documents.text import collapse, element_text
 from taintcrawl.selectors.phrases import occurrences, phrase_regexes
@@ -30,7 +30,7 @@ def clickable_html(document: Document) -> str:
 
 def _shown_as_tables(document: Document) -> Sequence[Table]:
     """A CSV file or a workbook is shown as `row=` and `column=` see it, with its number formats."""
-    tables = document.view(document_tables) if document.format.has_plain_tables else ()
+    tables = document.view(document_tables) if document.tree_type is TreeType.CELLS else ()
     return tables if has_figures(tables) else ()
 
 

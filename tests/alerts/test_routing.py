@@ -8,7 +8,7 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from taintcrawl.alerts.message import write_digest
-from taintcrawl.checking.diffs import compare_texts
+from taintcrawl.checking.changes.diffs import compare_texts
 from taintcrawl.store.outbox import DAY, Backlog, Entry
 from tests.support.commands import cli, cli_json
 from tests.support.processes import free_port

@@ -1,7 +1,7 @@
 """Small documents and directives for the tests of reading."""
 
 from taintcrawl.authoring.suggestions import suggest_directives
-from taintcrawl.checking.digest import digest_hop
+from taintcrawl.checking.changes.digest import digest_hop
 from taintcrawl.checking.extraction import extract, filter_items
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.parse import parse_document

@@ -1,6 +1,6 @@
 import pytest
 
-from taintcrawl.checking.digest import hop_content
+from taintcrawl.checking.changes.digest import hop_content
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.directives.model import Directive
 from tests.reading.pages import URL, digest, page, values

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from taintcrawl.checking.conditions import rule_on_text, rule_on_values
-from taintcrawl.checking.diffs import changed_lines
-from taintcrawl.checking.digest import digest_hop
-from taintcrawl.checking.minor import weigh_change
+from taintcrawl.checking.changes.conditions import rule_on_text, rule_on_values
+from taintcrawl.checking.changes.diffs import changed_lines
+from taintcrawl.checking.changes.digest import digest_hop
+from taintcrawl.checking.changes.minor import weigh_change
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.parse import parse_document
 from tests.documents.files import pdf

@@ -1,6 +1,6 @@
 import pytest
 
-from taintcrawl.checking.noise import find_noise
+from taintcrawl.authoring.noise import find_noise
 from taintcrawl.directives.model import Directive
 from tests.reading.pages import URL, digest, page
 

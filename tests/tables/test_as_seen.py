@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from taintcrawl.checking.digest import digest_hop
+from taintcrawl.checking.changes.digest import digest_hop
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.tables.model import document_tables

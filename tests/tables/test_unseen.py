@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from taintcrawl.documents.links import document_links
 from taintcrawl.documents.text import seamed_numbers
 from tests.documents.files import pdf
+from tests.support.watching import check, extract, values
 from tests.tables.reading import document, read
 
 UNSEEN_STYLES = [
@@ -109,3 +110,22 @@ def test_a_minus_set_apart_in_its_column_is_kept():
     rows = text(20, 150, "Town") + text(200, 150, "Change") + text(20, 130, "Oslo") + text(180, 130, "-")
     rows += text(210, 130, 2.4) + text(20, 110, "Moss") + text(210, 110, 1.5)
     assert read(pdf(drawing=rows), "row=Oslo|column=Change") == "-2.4"
+
+
+@pytest.mark.parametrize(
+    ("body", "arguments", "cause"),
+    [
+        (b"<p>Total 120<span class=x>%d</span>", "//p", "stand in several elements"),
+        (b"<p>Total 120<span class=x>%d</span>", r"Total (\d+)", "stand in several elements"),
+        (b"<s><b>12%d</b></s>", "//b", "is struck out"),
+        (b"Plan,Fee\nBasic,\xa310%d\nPro,\xa3200\n", "row=Basic", "the charset was guessed"),
+    ],
+)
+def test_a_doubt_holds_the_first_value_and_not_the_next(store, site, body, arguments, cause):
+    kind = "text/html" if body.startswith(b"<") else "text/csv"
+    assert extract(store, site.serve("/", body % 1, type=kind), arguments) == "tainted: guard"
+    assert cause in store.page("Page").taints[0].detail
+    store.clear("Page", accept=True)
+    site.serve("/", body % 2, type=kind)
+    assert check(store) == "updated"
+    assert values(store)[0].endswith("2")

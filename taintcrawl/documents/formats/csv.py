@@ -9,16 +9,16 @@ from functools import partial
 from itertools import islice
 
 from taintcrawl.documents.markup import empty_page
-from taintcrawl.documents.model import Document, Element, Format, Kind, UnreadableDocumentError
+from taintcrawl.documents.model import Document, Element, Format, Kind, TreeType, UnreadableDocumentError
 from taintcrawl.documents.plain_tables import MAX_TITLE_ROWS, add_table
 from taintcrawl.documents.sniff import Body
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.text import CELL
+from taintcrawl.quantities.cells import is_number_with_comma, is_period
 
 # On a tie the comma loses: in `Oslo;1,5` it is a decimal mark.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
-_NUMBER_WITH_COMMA = re.compile(r"[-−+]?\d[\d. ]*(?:,\d+|(?:,\d{3})+(?:\.\d+)?) ?%?")
 _GROUPED_NUMBER = re.compile(rf"(?<=[^{CELL}\n] )\d{{1,3}}(?:{CELL}\d{{3}}(?!\d))+")
 _SAMPLE_CHARACTERS = 65_536
 _SAMPLE_ROWS = 200
@@ -67,9 +67,9 @@ def _is_one_column(source: str) -> bool:
     """One heading over lines such as `2,75`: the commas belong to the numbers."""
     heading, *lines = (line.strip() for line in source.strip().split("\n", _SAMPLE_ROWS)[:_SAMPLE_ROWS])
     with_comma = [line for line in lines if "," in line]
-    if "," in heading or not with_comma or not all(map(_NUMBER_WITH_COMMA.fullmatch, with_comma)):
+    if "," in heading or not with_comma or not all(map(is_number_with_comma, with_comma)):
         return False
-    if all(re.match(r"(?:19|20)\d\d,", line) for line in with_comma):
+    if all(is_period(line.partition(",")[0]) for line in with_comma):
         raise UnreadableDocumentError(
             f"ambiguous CSV: {with_comma[0]!r} under the one heading {heading[:40]!r} may be "
             "a year and a value, or one number with a decimal comma"
@@ -131,6 +131,5 @@ CSV = Format(
     read=_read,
     grids=_grids,
     delimited_source=_delimited_source,
-    has_plain_tables=True,
-    commas_separate=True,
+    tree_type=TreeType.CELLS,
 )

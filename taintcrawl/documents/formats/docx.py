@@ -68,4 +68,4 @@ def _picture(image: Any) -> dict[str, str]:
         return {"src": f"data:,{hashlib.sha256(stream.read()).hexdigest()}"}
 
 
-DOCX = replace(HTML, kind="docx", read=_read, browser_tree=None, is_page=False)
+DOCX = replace(HTML, kind="docx", read=_read, browser_tree=None)

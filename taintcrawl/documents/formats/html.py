@@ -6,8 +6,9 @@ from typing import Any
 
 from lxml import etree
 
+from taintcrawl.documents.links import anchor_links
 from taintcrawl.documents.markup import empty_page, parse_html, tree_text
-from taintcrawl.documents.model import Document, Element, Format, Kind
+from taintcrawl.documents.model import Document, Element, Format, Kind, TreeType
 from taintcrawl.documents.sniff import Body
 from taintcrawl.documents.style_rules import mark_looks
 from taintcrawl.documents.tables.grid import Grid
@@ -56,5 +57,10 @@ def _browser_tree(document: Document) -> Element:
 
 
 HTML = Format(
-    kind=Kind.HTML, read=_read, grids=_grids, browser_tree=_browser_tree, is_page=True, is_markup=True
+    kind=Kind.HTML,
+    read=_read,
+    grids=_grids,
+    browser_tree=_browser_tree,
+    links=anchor_links,
+    tree_type=TreeType.PAGE,
 )

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from taintcrawl.documents.jsondata import json_tree, parse_json
-from taintcrawl.documents.model import Document, Format, Kind, UnreadableDocumentError
+from taintcrawl.documents.links import record_links
+from taintcrawl.documents.model import Document, Format, Kind, TreeType, UnreadableDocumentError
 from taintcrawl.documents.sniff import Body
 from taintcrawl.documents.tables.grid import Grid
 
@@ -33,7 +34,6 @@ JSON = Format(
     read=_read,
     grids=_grids,
     text=lambda document: document.source,
-    has_html_tree=False,
-    has_json=True,
-    commas_separate=True,
+    links=record_links,
+    tree_type=TreeType.JSON,
 )

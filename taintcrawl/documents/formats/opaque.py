@@ -1,7 +1,7 @@
 """A body that no format knows. Only its bytes can be compared."""
 
 from taintcrawl.documents.markup import empty_page
-from taintcrawl.documents.model import Document, Format, Kind
+from taintcrawl.documents.model import Document, Format, Kind, TreeType
 from taintcrawl.documents.sniff import Body, binary_type
 
 
@@ -15,4 +15,4 @@ def unread_type(document: Document) -> str:
     return f"the document is {name or 'of an unknown type'}, which taintcrawl cannot read"
 
 
-OPAQUE = Format(kind=Kind.BYTES, read=read, is_opaque=True)
+OPAQUE = Format(kind=Kind.BYTES, read=read, tree_type=TreeType.EMPTY)

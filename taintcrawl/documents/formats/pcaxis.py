@@ -21,6 +21,4 @@ def _read(body: Body) -> Document | None:
     return body.document(PCAXIS, partial(text_tree, body.source))
 
 
-PCAXIS = replace(
-    TEXT, kind="pc-axis", read=_read, grids=lambda document: [pcaxis.grid(document.source)], is_page=False
-)
+PCAXIS = replace(TEXT, kind="pc-axis", read=_read, grids=lambda document: [pcaxis.grid(document.source)])

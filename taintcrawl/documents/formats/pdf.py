@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from lxml import etree
 
 from taintcrawl.documents.markup import add_element, empty_page
-from taintcrawl.documents.model import Document, Format, Kind, UnreadableDocumentError, too_large
+from taintcrawl.documents.model import Document, Format, Kind, TreeType, UnreadableDocumentError, too_large
 from taintcrawl.documents.sniff import Body
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.errors import MissingExtraError
@@ -147,4 +147,6 @@ def _drawings(document: Document) -> Iterator[str]:
     return drawings(document.data)
 
 
-PDF = Format(kind=Kind.PDF, read=_read, grids=_grids, text=_text, drawings=_drawings, wraps_lines=True)
+PDF = Format(
+    kind=Kind.PDF, read=_read, grids=_grids, text=_text, drawings=_drawings, tree_type=TreeType.LINES
+)

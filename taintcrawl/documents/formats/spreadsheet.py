@@ -10,7 +10,15 @@ from lxml import etree
 
 from taintcrawl.documents.formats.zip import ZIP_ERRORS
 from taintcrawl.documents.markup import empty_page, tree_text
-from taintcrawl.documents.model import Document, Element, Format, Kind, UnreadableDocumentError, too_large
+from taintcrawl.documents.model import (
+    Document,
+    Element,
+    Format,
+    Kind,
+    TreeType,
+    UnreadableDocumentError,
+    too_large,
+)
 from taintcrawl.documents.plain_tables import add_table
 from taintcrawl.documents.sniff import OLE_MAGIC, ZIP_MAGIC, Body
 from taintcrawl.documents.tables.grid import Grid, Span
@@ -123,4 +131,4 @@ def _grids(document: Document) -> Iterator[Grid]:
         raise UnreadableDocumentError(f"corrupt spreadsheet: its formats cannot be read: {error}") from None
 
 
-SPREADSHEET = Format(kind=Kind.SPREADSHEET, read=_read, grids=_grids, has_plain_tables=True)
+SPREADSHEET = Format(kind=Kind.SPREADSHEET, read=_read, grids=_grids, tree_type=TreeType.CELLS)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from taintcrawl.documents.markup import add_element, empty_page
-from taintcrawl.documents.model import Document, Element, Format, Kind
+from taintcrawl.documents.model import Document, Element, Format, Kind, TreeType
 from taintcrawl.documents.sniff import Body
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.text import CELL
@@ -43,4 +43,4 @@ def _grids(document: Document) -> Iterator[Grid]:
         yield from grids_in_text(document.source)
 
 
-TEXT = Format(kind=Kind.TEXT, read=_read, grids=_grids, text=_text, is_page=True, is_preformatted=True)
+TEXT = Format(kind=Kind.TEXT, read=_read, grids=_grids, text=_text, tree_type=TreeType.PRE)

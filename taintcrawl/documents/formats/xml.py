@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from taintcrawl.documents.links import record_links
 from taintcrawl.documents.markup import parse_xml
-from taintcrawl.documents.model import Document, Format, Kind
+from taintcrawl.documents.model import Document, Format, Kind, TreeType
 from taintcrawl.documents.sniff import Body
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.text import collapse, record_texts
@@ -33,7 +34,6 @@ XML = Format(
     read=_read,
     grids=_grids,
     text=_text,
-    has_html_tree=False,
-    has_namespaces=True,
-    is_markup=True,
+    links=record_links,
+    tree_type=TreeType.XML,
 )

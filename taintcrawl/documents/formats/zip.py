@@ -8,7 +8,15 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 
 from taintcrawl.documents.markup import add_element, empty_page
-from taintcrawl.documents.model import Document, Element, Format, UnreadableDocumentError, too_large
+from taintcrawl.documents.model import (
+    Document,
+    Element,
+    Format,
+    Kind,
+    TreeType,
+    UnreadableDocumentError,
+    too_large,
+)
 from taintcrawl.documents.sniff import ZIP_MAGIC, Body
 from taintcrawl.errors import LimitError
 
@@ -81,7 +89,7 @@ def readable_members(document: Document) -> list[tuple[str | None, Document]]:
     if document.members is None:
         return [(None, document)]
     readable = [
-        (name, member) for name, read in document.members.items() if not (member := read()).format.is_opaque
+        (name, member) for name, read in document.members.items() if (member := read()).kind != Kind.BYTES
     ]
     return [
         (_lasting_glob(document, name) if len(readable) > 1 else None, member) for name, member in readable
@@ -105,7 +113,7 @@ def pick_member(document: Document, glob: str | None) -> Document:
         return document
     names = member_names(document, glob)
     if not glob and len(names) > 1:
-        readable = (name for name in names if not document.members[name]().format.is_opaque)
+        readable = (name for name in names if document.members[name]().kind != Kind.BYTES)
         first, second = next(readable, None), next(readable, None)
         names = [first] if first and not second else names
     if len(names) == 1:
@@ -120,4 +128,4 @@ def pick_member(document: Document, glob: str | None) -> Document:
     raise UnreadableDocumentError(f"file={glob} matches no member of the ZIP file, which holds {listed}")
 
 
-ZIP = Format(kind="zip", read=_read)
+ZIP = Format(kind="zip", read=_read, tree_type=TreeType.LINES)

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
-from taintcrawl.documents.tables.cell_text import scaled_unit, status_flag
 from taintcrawl.documents.tables.columns import (
     Role,
 )
-from taintcrawl.documents.tables.dating import Dating
 from taintcrawl.documents.tables.model import Table
 from taintcrawl.documents.text import collapse
+from taintcrawl.quantities.cells import scaled_unit, status_flag
+from taintcrawl.quantities.dating import Dating
 from taintcrawl.quantities.numbers import read_number
 from taintcrawl.quantities.units import is_unit_line, multipliers_in, read_unit, unit_beside, written_unit
 

@@ -5,26 +5,21 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
 
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing, is_period
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.tables.layout import Layout
 from taintcrawl.quantities import words
+from taintcrawl.quantities.cells import is_code_like, is_figure, is_missing, is_period
 from taintcrawl.quantities.marks import bare, label_key
 from taintcrawl.quantities.periods import read_part, read_period
 from taintcrawl.quantities.series import counted_by, spelt_out
 from taintcrawl.quantities.units import read_unit
 
 _SAMPLE_ROWS = 300
-_CODE = re.compile(r"(?:.*[ _.-])?(?:id|code|kode?|codigo|key|nr|fips|geoid|rank|age|alder|alter)|no\.?|#")
-_YEAR = re.compile(
-    r"(?:.*[ _.-])?(?:year|yr|jahr|ar|aar|annee|ano|anno|jaar|rok|vuosi|年[次度份別月]?|ปี|พ\.ศ\.?)"
+_CODE, _YEAR, _TIME, _RELEASE, _UNIT, _STATUS = (
+    re.compile(words.KNOWN["headings"][name])
+    for name in ("code", "year", "time", "release", "unit", "status")
 )
-_TIME = re.compile(r"time|period|date|datum|fecha|\btid\b|zeit")
-_RELEASE = re.compile(r"update|release|publi|modified|revis|vintage|base")
-_CODE_LIKE = re.compile(r"[IV]{1,3}\.?|[HKMSTW]-?\d")
-_DAY = frozenset({"day", "dag", "tag", "jour", "dia"})
-_UNIT = re.compile(r"units?(?:[ _](?:of[ _])?measure)?|uom|enhet|einheit|unite|unidad")
-_STATUS = re.compile(r"(?:obs_)?(?:status|flags?)|footnote_codes")
+_DAY = words.listed("headings", "day")
 
 
 class Role(Enum):
@@ -237,11 +232,6 @@ def _role(column: Column, cells: list[str], titles: list[str], *, is_label: bool
         if is_label or not is_numeric or is_padded or (is_code and all(map(str.isdecimal, cells)))
         else Role.VALUE
     )
-
-
-def is_code_like(part: str) -> bool:
-    """Such as `II` or `S1`, which is a part of a year only where something else says so."""
-    return bool(_CODE_LIKE.fullmatch(bare(part)))
 
 
 def _find_numeric_labels(

@@ -1,18 +1,17 @@
 """Cells as a format hands them over, before headings are told from figures."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TYPE_CHECKING, NamedTuple
 
 from taintcrawl.documents.model import Element
+from taintcrawl.quantities.cells import stored_number
 
 if TYPE_CHECKING:
     from taintcrawl.documents.tables.columns import Role
 
 STRUCK = "it is struck out"
-_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d{1,40}(?:\.\d{0,40})?|\.\d{1,40})(?:[eE][-+]?\d\d?)?")
 
 
 class Span(NamedTuple):
@@ -56,6 +55,6 @@ def plain_numbers(
 
     def number(row: int, column: int) -> Decimal | None:
         text = rows[row][column].replace(",", ".") if decimal_comma else rows[row][column]
-        return Decimal(text) if _PLAIN_NUMBER.fullmatch(text) else None
+        return stored_number(text)
 
     return number

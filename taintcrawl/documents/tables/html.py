@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from taintcrawl.documents.looks import Look, is_hidden, is_struck, looks
 from taintcrawl.documents.model import Element
-from taintcrawl.documents.tables.cell_text import is_figure
 from taintcrawl.documents.tables.grid import STRUCK, Grid, Span
 from taintcrawl.documents.text import LINE, UNSEEN_TAGS, NameReader, collapse, raised, visible_text
 from taintcrawl.errors import LimitError
+from taintcrawl.quantities.cells import is_figure
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(\d{1,4})|(?:indent|level|sub)-?(\d)")

@@ -5,7 +5,6 @@ from math import prod
 from typing import Any
 
 from taintcrawl.documents.jsondata import json_text
-from taintcrawl.documents.tables.cell_text import scaled_unit
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.cubes import (
     Category,
@@ -16,6 +15,7 @@ from taintcrawl.documents.tables.cubes import (
     observed,
 )
 from taintcrawl.documents.tables.grid import Grid
+from taintcrawl.quantities.cells import scaled_unit
 
 
 def grids(data: Any) -> Iterator[Grid]:

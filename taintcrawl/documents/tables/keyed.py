@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.tables.cell import Cell, unit_lines
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing, scaled_unit
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.latest import newest
 from taintcrawl.documents.tables.lookup import Query, Region, find_regions
 from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, listed, nearest, quoted
 from taintcrawl.documents.tables.model import Table
+from taintcrawl.quantities.cells import is_figure, is_missing, scaled_unit
 from taintcrawl.quantities.marks import unmarked
 from taintcrawl.quantities.periods import Period
 from taintcrawl.quantities.units import written_unit

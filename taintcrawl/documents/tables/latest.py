@@ -6,10 +6,10 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from taintcrawl.documents.tables.cell import Cell
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing
-from taintcrawl.documents.tables.dating import Dating
 from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, listed
 from taintcrawl.documents.tables.model import Table
+from taintcrawl.quantities.cells import is_figure, is_missing
+from taintcrawl.quantities.dating import Dating
 from taintcrawl.quantities.marks import bare, label_key
 from taintcrawl.quantities.periods import Period, PeriodLabel
 from taintcrawl.quantities.words import KNOWN

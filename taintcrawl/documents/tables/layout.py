@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing, is_period
 from taintcrawl.documents.tables.grid import Grid
+from taintcrawl.quantities.cells import is_figure, is_missing, is_period
 from taintcrawl.quantities.marks import bare
 
 _MAX_HEADER_ROWS = 15

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from taintcrawl.documents.formats.opaque import unread_type
 from taintcrawl.documents.model import Document, Kind
 from taintcrawl.documents.tables.cell import Cell
-from taintcrawl.documents.tables.cell_text import is_missing
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.labels import Fit, LabelIndex, Match
 from taintcrawl.documents.tables.latest import newest
 from taintcrawl.documents.tables.messages import NoSuchCellError, ambiguous, listed, nearest, quoted
 from taintcrawl.documents.tables.model import Table, document_tables
+from taintcrawl.quantities.cells import is_missing
 from taintcrawl.quantities.marks import label_key
 from taintcrawl.quantities.periods import Period
 from taintcrawl.quantities.succession import moved_on

@@ -9,30 +9,29 @@ from itertools import islice
 from typing import NamedTuple
 
 from taintcrawl.documents.model import Document, Element
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing, is_period
 from taintcrawl.documents.tables.columns import (
     Column,
     Role,
     find_columns,
-    is_code_like,
     names_release,
     names_time,
     shown_label,
     side_by_side,
 )
-from taintcrawl.documents.tables.dating import Dating, carried_years, dating_of
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.tables.groups import Groups
 from taintcrawl.documents.tables.labels import LabelIndex
 from taintcrawl.documents.tables.layout import Layout, find_layouts
 from taintcrawl.documents.text import collapse, joins_numbers
+from taintcrawl.quantities.cells import has_split_thousands, is_code_like, is_figure, is_missing, is_period
+from taintcrawl.quantities.dating import Dating, carried_years, dating_of
 from taintcrawl.quantities.marks import bare
 from taintcrawl.quantities.numbers import read_number
 from taintcrawl.quantities.periods import read_part, read_period
 from taintcrawl.quantities.series import spelt_out
+from taintcrawl.quantities.words import KNOWN
 
-_MULTIPLIER = re.compile(r"unit[_ ]mult|powercode|scalar_factor", re.IGNORECASE)
-_SPLIT_THOUSANDS = re.compile(r",-?\d{1,3},\d{3}(?:\.\d+)?,")
+_MULTIPLIER = re.compile(KNOWN["headings"]["multiplier"], re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -212,7 +211,7 @@ class Table:
             "".join(cells[each.number : each.number + 1]) for each in self.columns if each.role is Role.VALUE
         )
         has_words = not all(is_figure(text) or is_missing(text) for text in islice(values, 1))
-        return has_words or is_figure(extra[-1]) or bool(_SPLIT_THOUSANDS.search(",".join(cells)))
+        return has_words or is_figure(extra[-1]) or has_split_thousands(cells)
 
     @cached_property
     def _usual_width(self) -> int:

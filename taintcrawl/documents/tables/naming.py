@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.tables.cell import Cell
-from taintcrawl.documents.tables.cell_text import is_figure
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.lookup import LATEST, Query, find_cell, find_regions
 from taintcrawl.documents.tables.messages import NoSuchCellError
 from taintcrawl.documents.tables.model import Table
+from taintcrawl.quantities.cells import is_figure
 from taintcrawl.quantities.dates import TIME, YEAR, without_dates
 from taintcrawl.quantities.marks import unmarked
 

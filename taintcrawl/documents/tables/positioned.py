@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing, is_period
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.tables.positioned_header import TITLE, read_header, top_of_header
 from taintcrawl.documents.tables.words import (
@@ -16,6 +15,7 @@ from taintcrawl.documents.tables.words import (
     touched_columns,
     visual_lines,
 )
+from taintcrawl.quantities.cells import is_figure, is_missing, is_period
 
 _LEADER = re.compile(r"(?: ?[.·…_]){2,}$| [.·…]$")
 _OVERFLOW = re.compile(r"\*{4,}")  # fills the cells that have no value, with no gap between them

@@ -2,7 +2,6 @@
 
 import re
 
-from taintcrawl.documents.tables.cell_text import is_period
 from taintcrawl.documents.tables.grid import Span
 from taintcrawl.documents.tables.words import (
     Extent,
@@ -11,6 +10,7 @@ from taintcrawl.documents.tables.words import (
     nearest_column,
     touched_columns,
 )
+from taintcrawl.quantities.cells import is_period
 
 TITLE = re.compile(r"(?:table|tab\.|tabell?e?|tableau|tabla|cuadro|tavola|表)\s*[\dA-Z]", re.IGNORECASE)
 _MOST_HEADER_LINES = 12

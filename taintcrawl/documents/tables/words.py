@@ -1,11 +1,10 @@
 """Words at positions on a page, and the lines and phrases that they form."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from taintcrawl.documents.tables.cell_text import is_figure, is_missing
+from taintcrawl.quantities.cells import continues_thousands, is_figure, is_missing
 
 Extent = tuple[float, float]  # of a column, from left to right
 
@@ -83,7 +82,7 @@ def _belong_together(text: str, before: Word, word: Word, size: float) -> bool:
     if not is_space or not is_figure(word.text):
         return is_space
     if is_figure(text):
-        return bool(re.match(r"\d{3}(?!\d)", word.text) and re.fullmatch(r"\W?\d{1,3}(?: \d{3})*", text))
+        return continues_thousands(text, word.text)
     return not text.endswith((" .", ".."))
 
 

@@ -9,7 +9,7 @@ from taintcrawl.records import CheckResult, Page
 from taintcrawl.ui.cli.output import harmless, print_table, say
 
 if TYPE_CHECKING:
-    from taintcrawl.checking.diffs import Passage
+    from taintcrawl.checking.changes.diffs import Passage
     from taintcrawl.services.changes import HopChange
 
 _MARKS = {"removed": ("[-", "-]", "red"), "added": ("{+", "+}", "green")}

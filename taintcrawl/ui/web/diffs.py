@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from taintcrawl.checking.diffs import Passage
+from taintcrawl.checking.changes.diffs import Passage
 
 _LONGEST_PIECE = 3000
 _MARKUP = 20  # characters round each piece

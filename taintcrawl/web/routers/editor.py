@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from taintcrawl.checking.diffs import compare_texts
+from taintcrawl.checking.changes.diffs import compare_texts
 from taintcrawl.directives.titles import normalize_title
 from taintcrawl.errors import EditConflictError, TaintcrawlError
 from taintcrawl.services import pages

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from taintcrawl.checking.conditions import rule_on_values
-from taintcrawl.checking.diffs import summarise_noise
-from taintcrawl.checking.learning import learn
-from taintcrawl.checking.minor import Weighed, weigh_change
+from taintcrawl.checking.changes.conditions import rule_on_values
+from taintcrawl.checking.changes.diffs import summarise_noise
+from taintcrawl.checking.changes.learning import learn
+from taintcrawl.checking.changes.minor import Weighed, weigh_change
 from taintcrawl.checking.model import Extraction
 from taintcrawl.checking.state import Hop, Part, StoredDirective
 from taintcrawl.documents.urls import stable_url

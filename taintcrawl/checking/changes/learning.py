@@ -11,7 +11,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from taintcrawl.checking.diffs import Hunk
+from taintcrawl.checking.changes.diffs import Hunk
 from taintcrawl.checking.state import Part
 
 MOST_PARTS = 8  # that may vary at once; more is a page that has changed

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from taintcrawl.checking.clocks import is_bare_time, same_but_for
-from taintcrawl.checking.conditions import Ruling, rule_on_text
-from taintcrawl.checking.diffs import AMONG_OTHERS, Hunk, changed_lines, summarise
-from taintcrawl.checking.digest import hop_content
-from taintcrawl.checking.learning import MOST_PARTS, Spot, spots_in
+from taintcrawl.checking.changes.clocks import is_bare_time, same_but_for
+from taintcrawl.checking.changes.conditions import Ruling, rule_on_text
+from taintcrawl.checking.changes.diffs import AMONG_OTHERS, Hunk, changed_lines, summarise
+from taintcrawl.checking.changes.digest import hop_content
+from taintcrawl.checking.changes.learning import MOST_PARTS, Spot, spots_in
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.content import html_content
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, Kind, TreeType
 from taintcrawl.documents.site_parts import controls, main_of, notices, site_parts
 
 _MOST_NOTICES = 30
@@ -57,10 +57,10 @@ class Weighed:
 def weigh_change(
     old: Document, new: Document, directive: Directive, hop: int, final: bool, now: float
 ) -> Weighed:
-    if directive.digest_page or directive.digest_bytes or old.kind != new.kind or new.format.is_opaque:
+    if directive.digest_page or directive.digest_bytes or old.kind != new.kind or new.kind == Kind.BYTES:
         lines = [_lines(each, directive, final) for each in (old, new)]
         weighed = Weighed(summarise(*lines), is_large=True)
-        if directive.has_conditions and not (directive.digest_page or new.format.is_opaque):
+        if directive.has_conditions and not (directive.digest_page or new.kind == Kind.BYTES):
             weighed.ruling = rule_on_text(directive, *lines)
         return weighed
     before, after = whole = [_lines(each, directive, final) for each in (old, new)]
@@ -73,7 +73,7 @@ def weigh_change(
         if not is_one_fact
         else changed_lines(before, after)
     )
-    is_page = not is_scoped and new.format.is_page and new.format.is_markup and new.has_html_tree
+    is_page = not is_scoped and new.kind == Kind.HTML
     if hunks and is_page:
         own = [_lines(each, directive, final, site_parts) for each in (old, new)]
 
@@ -92,7 +92,7 @@ def weigh_change(
         return weighed
     weighed.summary = summarise(*_with_only(hunks, after))
     if directive.has_conditions:
-        if directive.keeps and old.format.is_markup and old.has_html_tree:
+        if directive.keeps and old.tree_type is TreeType.PAGE:
             whole = [_lines(_broken_at_br(each), directive, final) for each in (old, new)]
         weighed.ruling = rule_on_text(
             directive, *(whole if directive.keeps or directive.keywords else _with_only(hunks, after))

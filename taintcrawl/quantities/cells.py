@@ -1,6 +1,8 @@
 """What the text of one cell is: a figure, a mark for a missing value, or a label."""
 
 import re
+from collections.abc import Sequence
+from decimal import Decimal
 
 from taintcrawl.quantities.marks import STATUS, bare, unmarked
 from taintcrawl.quantities.numbers import read_number
@@ -16,6 +18,11 @@ _MISSING = re.compile(
     r"[-–—−‒―.…:·•*/_#?x×X†‡ ]+|: ?[a-z@]{1,3}|[\[(](?:[A-Za-z]{1,2}|[-–.]+|low|n/a)[\])]|#[A-Z/0]+[!?]?|NA|F"
     r"|(?i:n[./] ?[ade]\.?|nan|null|n\.?p\.|np|\[?not (?:available|applicable)\]?|suppressed|no data)"
 )
+_FOR_PROGRAMS = re.compile(r"[-+]?(?:\d{1,40}(?:\.\d{0,40})?|\.\d{1,40})(?:[eE][-+]?\d\d?)?")
+_WITH_COMMA = re.compile(r"[-−+]?\d[\d. ]*(?:,\d+|(?:,\d{3})+(?:\.\d+)?) ?%?")
+_SPLIT_THOUSANDS = re.compile(r",-?\d{1,3},\d{3}(?:\.\d+)?,")
+_LONE_SIGN = re.compile(r"[-+(]?([^\0-\x7f°±])\s?-?\d[ -~]*|[ -~]*\d\s?([^\0-\x7f°\u2e80-\ud7af])\)?")
+_CODE_LIKE = re.compile(r"[IV]{1,3}\.?|[HKMSTW]-?\d")
 _BRACKETED_WORDS = re.compile(r"(?<=\d) ?\((?:[^\d()]{1,30}|\d{4} ?= ?100)\)$")
 _FLAG = re.compile(rf"(?:(?<=[\d%])|(?<=\d\s))[\[(]?([A-Za-z]{{1,3}}|{STATUS})[\])]?$")
 
@@ -38,6 +45,36 @@ def is_period(text: str) -> bool:
     plain = _BRACKETED_WORDS.sub("", bare(text))
     found = read_period(plain)
     return not found.rest if found else read_part(plain) is not None
+
+
+def is_code_like(part: str) -> bool:
+    """Such as `II` or `S1`, which is a part of a year only where something else says so."""
+    return bool(_CODE_LIKE.fullmatch(bare(part)))
+
+
+def stored_number(text: str) -> Decimal | None:
+    """A number that is written for programs, and so is never grouped in thousands."""
+    return Decimal(text) if _FOR_PROGRAMS.fullmatch(text) else None
+
+
+def is_number_with_comma(text: str) -> bool:
+    return bool(_WITH_COMMA.fullmatch(text))
+
+
+def has_split_thousands(cells: Sequence[str]) -> bool:
+    """Whether two neighbours may be one number, such as 717,710, that a comma has parted."""
+    return bool(_SPLIT_THOUSANDS.search(",".join(cells)))
+
+
+def continues_thousands(number: str, following: str) -> bool:
+    """Whether `following` is the next group of `1 234`."""
+    return bool(re.match(r"\d{3}(?!\d)", following) and re.fullmatch(r"\W?\d{1,3}(?: \d{3})*", number))
+
+
+def unknown_sign(text: str) -> str:
+    """A lone character beside a figure that is no known currency, unit or mark, such as the Ł of Ł100."""
+    found = _LONE_SIGN.fullmatch(text) if not text.isascii() else None
+    return (found[1] or found[2]) if found and not is_figure(text) and not is_period(text) else ""
 
 
 def status_flag(value: str) -> str:

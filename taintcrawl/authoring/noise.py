@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise, takewhile
 from typing import Any
 
-from taintcrawl.checking.digest import hop_content
+from taintcrawl.checking.changes.digest import hop_content
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.content import html_content
 from taintcrawl.documents.jsondata import json_text
 from taintcrawl.documents.markup import local_name
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.documents.text import collapse, element_text
 from taintcrawl.selectors.anchors import json_path, path_between
 from taintcrawl.selectors.phrases import CALENDAR_WORD, escape, generalise
@@ -82,9 +82,9 @@ def _measure(documents: Sequence[Document], directive: Directive, final: bool) -
 
 
 def _spots(documents: Sequence[Document]) -> Iterator[_Spot]:
-    if documents[0].format.has_json:
+    if documents[0].tree_type is TreeType.JSON:
         yield from _merge_records(documents[0], _json_spots([document.json for document in documents], ()))
-    elif documents[0].format.is_preformatted:
+    elif documents[0].tree_type is TreeType.PRE:
         for lines in zip(*(document.source.split("\n") for document in documents), strict=False):
             texts = tuple(map(collapse, lines))
             if len(set(texts)) > 1:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
-from taintcrawl.checking.diffs import aligned_words
+from taintcrawl.checking.changes.diffs import aligned_words
 from taintcrawl.directives.model import Directive
 from taintcrawl.quantities.numbers import NUMBER, read_number
 from taintcrawl.selectors.clock import selector_clock

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from taintcrawl.checking.diffs import Passage, compare_documents
+from taintcrawl.authoring.noise import find_noise
+from taintcrawl.checking.changes.diffs import Passage, compare_documents
 from taintcrawl.checking.model import CheckFailedError
-from taintcrawl.checking.noise import find_noise
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.model import Document
 

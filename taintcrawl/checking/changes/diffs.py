@@ -8,7 +8,7 @@ from typing import Literal
 
 from rapidfuzz.distance import Indel
 
-from taintcrawl.checking.digest import hop_content, left_out_of
+from taintcrawl.checking.changes.digest import hop_content, left_out_of
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.model import Document

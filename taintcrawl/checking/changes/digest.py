@@ -14,7 +14,7 @@ from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.content import html_content, xml_content
 from taintcrawl.documents.jsondata import json_lines, json_tree
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, Kind, TreeType
 from taintcrawl.documents.text import collapse
 from taintcrawl.quantities.ageing import mask_relative_times
 from taintcrawl.selectors.clock import selector_clock
@@ -69,7 +69,7 @@ def hop_content(
     if document.members is not None and not directive.digest_bytes:
         # A ZIP file is packed anew for each download, and its members' names may hold a serial number.
         return "\n".join(hop_content(read(), directive, False) for read in document.members.values())
-    if directive.digest_bytes or (document.format.is_opaque and not (final and directive.scope)):
+    if directive.digest_bytes or (document.kind == Kind.BYTES and not (final and directive.scope)):
         summary = f"[{len(document.data)} bytes, SHA-256 {hashlib.sha256(document.data).hexdigest()}]"
         return f"{document.source}\n{summary}".lstrip()
     try:
@@ -84,7 +84,7 @@ def hop_content(
     for ignore in ignores:
         if ignore.kind == "regex":
             content = _cut(content, ignore.expression)
-    if document.format.is_page:
+    if document.is_page:
         content = mask_relative_times(content, [] if left_out is None else left_out)
     return content.replace("\t", " | ")
 
@@ -106,10 +106,10 @@ def _read(
             + error_page_note(document)
         )
         raise CheckFailedError(Cause.EXTRACT_FAILED, detail)
-    if document.format.has_json:
+    if document.tree_type is TreeType.JSON:
         document = _prune_json(document, [ignore for ignore in ignores if ignore.kind == "json"])
     paths = [ignore for ignore in ignores if ignore.kind != "json"]
-    if document.format.has_json and not paths and (scope is None or scope.kind == "json"):
+    if document.tree_type is TreeType.JSON and not paths and (scope is None or scope.kind == "json"):
         return json_lines(select_json(document.json, scope, document) if scope else document.json)
     if scope and scope.kind in ("regex", "json"):
         items = select_items(_without_elements(document, paths), scope, sys.maxsize - 1).items

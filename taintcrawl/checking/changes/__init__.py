@@ -1,0 +1,1 @@
+"""What a watch compares, how two versions differ, and whether that is minor."""
