@@ -175,6 +175,7 @@ class ChainRun(Work):
         self.check.failure, self.next_link = failure_of(error, url, len(self.check.hops)), None
 
     def record(self, checked: Checked) -> None:
+        checked.began = self.turn.round.began
         self._store.buffer.add_check(checked)
         self._end(None)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
 from taintcrawl.config import Config
 from taintcrawl.errors import TaintcrawlError
@@ -59,6 +59,13 @@ class Store:
     ) -> int:
         """Clear a page's taints, or one of them, and return how many. `accept` writes their held values."""
         return review.clear_page(self._database, title, by or current_user(), taint=taint, accept=accept)
+
+    def dataset(self, name: str) -> list[dict[str, Any]]:
+        """A record for each key, as `pandas.DataFrame` takes them. `number` is a float, or None."""
+        from taintcrawl.services.datasets import figure_records, open_dataset
+
+        records = figure_records(open_dataset(self._database, name)[1])
+        return [{**each, "number": each["number"] and float(each["number"])} for each in records]
 
     def close(self) -> None:
         self._database.close()

@@ -49,6 +49,7 @@ class Config:
     wiki_api: str = ""
     wiki_user: str = ""
     wiki_password: str = dataclasses.field(default="", repr=False)
+    wiki_token: str = dataclasses.field(default="", repr=False)
     wiki_namespaces: str = "Main"
     wiki_figure_template: str = "Figure"
     concurrency: int = 256

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from taintcrawl.checking.model import Cause, Extraction
 from taintcrawl.checking.validators import FailedRequest
 from taintcrawl.directives.model import Directive
+from taintcrawl.directives.values import Claim
 from taintcrawl.steps.model import Followed
 
 
@@ -92,6 +93,7 @@ class State(Struct, frozen=True, omit_defaults=True):
     changes: tuple[float, ...] = ()  # when the latest changes were seen
     starts_reviewed: bool = False  # the first check opens no taint
     parts: tuple[Part, ...] = ()
+    claims: tuple[Claim, ...] = ()  # what its page shows, until the source has borne that out
 
 
 class StoredDirective(Struct, frozen=True):

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from msgspec.structs import replace
 
 from taintcrawl.checking.changes.learning import remember
+from taintcrawl.checking.claims import doubt_about_values, is_confirmed
 from taintcrawl.checking.model import Cause, Extraction, Outcome
 from taintcrawl.checking.recency import (
     comparable_date,
@@ -82,7 +83,9 @@ def judge(stored: StoredDirective, seen: Observation, now: float) -> Verdict:
         return _transient_error(state, failure)
     if stored.directive.key_column and seen.values:
         failure = None  # a dataset has held its keys instead
-    if failure := failure or _lost_parameters(stored, seen):
+    elif failure and failure.cause is Cause.GUARD and seen.values and is_confirmed(stored, seen.values):
+        failure, seen = None, replace(seen, failure=None)
+    if failure := failure or _lost_parameters(stored, seen) or _not_the_authors(stored, seen):
         return _failed_run(state, seen, failure)
 
     after = _adopt(state, seen, now)
@@ -245,6 +248,11 @@ def _lost_parameters(stored: StoredDirective, seen: Observation) -> Failure | No
         return None
     lost = _missing(stored, seen.values) - _missing(stored, stored.state.values)
     return _no_item_for(lost, seen) if lost else None
+
+
+def _not_the_authors(stored: StoredDirective, seen: Observation) -> Failure | None:
+    reason = seen.values and doubt_about_values(stored, seen.values)
+    return seen.failure_at_end(Cause.GUARD, reason) if reason else None
 
 
 def _unfilled(stored: StoredDirective, seen: Observation) -> Failure | None:

@@ -12,6 +12,7 @@ from taintcrawl.directives.markers import CLOSING, Marker, find_markers
 from taintcrawl.directives.markers import OPENING as MARKER_OPENING
 from taintcrawl.directives.markup import WIKITEXT
 from taintcrawl.directives.names import nearest_name
+from taintcrawl.directives.titles import namespace_of
 from taintcrawl.directives.views import OPTIONS, PLAIN, View, read_view
 from taintcrawl.directives.wikitext import KEYWORD_FLAGS, quote
 from taintcrawl.errors import DirectiveError, TaintcrawlError
@@ -73,6 +74,12 @@ class FigureCall(NamedTuple):
         more = f" top={self.table.top or ''}" if self.table else ""
         return f"{self.kind} {' '.join(map(str, self.inputs))}{more}"
 
+    def describe(self) -> str:
+        inputs = ", ".join(
+            dict.fromkeys(str(each if self.formula or each.key else each.name) for each in self.inputs)
+        )
+        return f"the {self.kind} of {inputs}" if self.formula or self.table else inputs
+
 
 def may_show_figures(text: str) -> bool:
     return bool(CALL_OPENING.search(text) or MARKER_OPENING.search(text))
@@ -126,8 +133,9 @@ def _parts(text: str, call: Call, title: str) -> list[str] | None:
         end = position + sum(len(node) if isinstance(node, str) else node.end - node.start for node in nodes)
         parts.append(_COMMENT.sub("", text[position:end]))
         position = end + 1
-    if title and ":" not in title:  # with a namespace it is a template, whose callers have other names
-        parts = [part.replace("{{PAGENAME}}", title) for part in parts]
+    if title and namespace_of(title) != "Template":  # whose callers have other names
+        name = title.partition(":")[2] if namespace_of(title) else title
+        parts = [part.replace("{{PAGENAME}}", name) for part in parts]
     return [parts[0].partition(":")[2], *parts[1:]]
 
 

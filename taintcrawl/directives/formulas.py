@@ -1,6 +1,8 @@
 """The arithmetic of a CALC, such as `income[NO] / pop[NO, 2024]`. It is read into steps, and never run."""
 
+import operator
 import re
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -16,6 +18,7 @@ _TOKEN = re.compile(
 _SIGNS = str.maketrans("−×÷", "-*/")
 NEGATE = "negate"
 _STRENGTH = {"(": 0, "+": 1, "-": 1, "*": 2, "/": 2, NEGATE: 3}
+_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _MOST_STEPS = 200
 
 
@@ -64,6 +67,19 @@ def read_formula(text: str) -> Formula:
     if not any(isinstance(step, Input) for step in steps):
         raise TaintcrawlError("the formula names no figure")
     return (*steps, *reversed(waiting))
+
+
+def evaluate(formula: Formula, values: Mapping[Input, Decimal]) -> Decimal:
+    """Raises DecimalException on a division by zero."""
+    stack: list[Decimal] = []
+    for step in formula:
+        if not isinstance(step, str):
+            stack.append(values[step] if isinstance(step, Input) else step)
+        elif step == NEGATE:
+            stack[-1] = -stack[-1]
+        else:
+            stack[-2:] = [_OPERATIONS[step](*stack[-2:])]
+    return stack[0]
 
 
 def _input(token: re.Match[str]) -> Input:

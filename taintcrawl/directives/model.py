@@ -114,6 +114,10 @@ class Directive:
         return self.extracting and not (self.dst or self.key_column)
 
     @property
+    def hides_sign(self) -> bool:
+        return bool(self.view and self.view.sign)
+
+    @property
     def has_conditions(self) -> bool:
         return bool(self.only or self.keywords or self.keeps or self.above or self.below)
 

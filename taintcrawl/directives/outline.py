@@ -28,12 +28,15 @@ class Place:
     directive: Directive | None = None
     parameter: str | None = None
     default_start: int | None = None  # the default runs from here to the closing braces
+    value: str | None = None  # the markup that stands within a directive
 
 
 def outline(text: str, title: str, *, transcluded: bool, kept: KeptRegexes = ()) -> list[Place]:
     """The places in order of their start. One that lies within another comes after it."""
     found = find_directives(text, title, max_follows=sys.maxsize, kept=kept)
-    places = [Place(each.start, each.end, each.directive) for each in found if each.directive]
+    places = [
+        Place(each.start, each.end, each.directive, value=each.value) for each in found if each.directive
+    ]
     takes_dollars = namespace_of(title) == "MediaWiki"
     open_runs: list[list[int]] = []  # where a run of braces starts, and how many are still open
     sections = []

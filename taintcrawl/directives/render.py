@@ -57,8 +57,13 @@ def render_page(
     def feed_of(directive: Directive) -> Feed | None:
         return own.get(directive.key()) if directive.dst is None and directive.extracting else None
 
-    def show(directive: Directive) -> list[Segment]:
-        feed = feed_of(directive)
+    def show(place: Place) -> list[Segment]:
+        assert place.directive
+        feed, view = feed_of(place.directive), place.directive.view
+        if place.value and not (feed and feed.values and not feed.claims):
+            return [Segment(place.value)]  # the author's, until the source has borne it out
+        if feed and feed.show and view:
+            return [Segment(feed.show(view), feed.ref)]
         return renderer.show(feed) if feed else []
 
     awaited = {feed.directive.name for feed in aimed if feed.values is None}
@@ -122,7 +127,7 @@ class _Renderer:
         text: str,
         places: list[Place],
         parameters: _Parameters,
-        show: Callable[[Directive], list[Segment]],
+        show: Callable[[Place], list[Segment]],
         awaited: set[str | None],
     ) -> list[Segment]:
         """`awaited` holds the names of the directives whose first values are yet to come."""
@@ -150,7 +155,7 @@ class _Renderer:
             copy_up_to(place.start)
             position = place.end
             if place.directive:
-                add(show(place.directive))
+                add(show(place))
             elif place.parameter in parameters:
                 add(parameters[place.parameter])
             elif place.default_start is not None:

@@ -1,14 +1,18 @@
 """Slots: the places where a page shows a figure, each with the text that stands there now."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from taintcrawl.directives.figure_calls import KINDS, FigureCall, find_figures, read_marker
 from taintcrawl.directives.kept import KeptRegexes
-from taintcrawl.directives.markers import Marker, find_markers
+from taintcrawl.directives.markers import Marker, find_markers, line_before
 from taintcrawl.directives.markup import WIKITEXT, Markup
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.scan import Found, Lines, find_directives, read_marked_directive
 from taintcrawl.directives.views import PLAIN, View
+from taintcrawl.quantities.numbers import read_number
+
+_MORE_MARKUP = re.compile(r"(?:[^\r\n<*`\[]|<(?!!--)|<!--.*?-->){0,2000}+[*`\[]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +35,9 @@ class Slot:
         return self.call.view if self.call else (self.directive and self.directive.view) or PLAIN
 
     @property
-    def key(self) -> str:
-        """Equal for the slots that show the same text."""
-        return f"{self.subject} {self.view}"
+    def has_room(self) -> bool:
+        """Whether a value stands in it, or will."""
+        return bool(self.directive.shows_values if self.directive else self.call and self.marker)
 
 
 def marked_slots(text: str, markup: Markup, max_follows: int) -> list[Slot]:
@@ -41,10 +45,18 @@ def marked_slots(text: str, markup: Markup, max_follows: int) -> list[Slot]:
     lines, slots = Lines(text), []
     for marker in find_markers(text, markup):
         if marker.kind in KINDS:
-            slots.append(_of_call(text, markup, read_marker(marker), lines))
+            slot = _of_call(text, markup, read_marker(marker), lines)
         else:
-            found = read_marked_directive(text, marker, "", lines, max_follows=max_follows)
-            slots.append(directive_slot(found, markup))
+            slot = directive_slot(
+                read_marked_directive(text, marker, "", lines, max_follows=max_follows), markup
+            )
+        prefix = markup.comment_prefix(line_before(text, marker.start))
+        if prefix and marker.value and not marker.in_row and _MORE_MARKUP.match(text, marker.end):
+            advice = (
+                f"a comment that opens a line makes the line HTML, so its markup shows: write {prefix} first"
+            )
+            slot = replace(slot, warnings=(*slot.warnings, advice))
+        slots.append(slot)
     return slots
 
 
@@ -83,3 +95,10 @@ def visible(markup: Markup, written: str) -> str:
     plain = markup.plain(written.replace("</t", " </t"))
     words = plain.replace("|", " | ").split() if "\n" in written.strip() else plain.split()
     return " ".join(word for word in words if word.strip(":-") or "\n" not in written.strip())
+
+
+def reads_the_same(shown: str, wanted: str, view: View) -> bool:
+    """An author's 5,000 is a source's 5 000, unless the view says how to write it."""
+    if shown == wanted or view.respells or re.sub(r"[\s.,'’]", "", shown) != re.sub(r"[\s.,'’]", "", wanted):
+        return shown == wanted
+    return not set(read_number(shown).values()).isdisjoint(read_number(wanted).values())

@@ -1,8 +1,23 @@
-"""The values that a directive has read, as rendering needs them."""
+"""The values that a directive has read, and those that a person has typed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec import Struct
+
+from taintcrawl.directives.markup import WIKITEXT
 from taintcrawl.directives.model import Directive
+from taintcrawl.directives.views import PLAIN, View
+
+
+class Claim(Struct, frozen=True, omit_defaults=True):
+    """What a person has typed where a figure is shown. Stored as JSON under these field names."""
+
+    text: str
+    view: View = PLAIN
+    # Set if it replaced a value that was there: the last day of the source's period then, or "" for none.
+    overrules: str | None = None
+    item: str = ""  # the parameter of a target page that shows it
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,3 +39,16 @@ class Feed:
     directive: Directive
     values: Values | None  # None until the first successful check
     ref: int  # the caller's id, handed back with each value shown
+    show: Callable[[View], str] | None = None  # its one figure, as a view asks for it
+    claims: tuple[Claim, ...] = ()  # that the source has not borne out
+
+    def as_wikitext(self) -> str:
+        """The items joined, or a call that has the wiki itself pass them through the template or message."""
+        assert self.values is not None
+        items, template = list(map(WIKITEXT.escape, self.values.items)), self.directive.template
+        if template is None:
+            return ", ".join(items).rstrip()
+        if template.startswith("MediaWiki:"):
+            return "{{" + "|".join([template.replace("MediaWiki:", "int:", 1), *items]) + "}}"
+        named = (f"{name}={WIKITEXT.escape(item)}" for name, item in self.values.by_parameter().items())
+        return "{{" + "|".join([template, *named, f"*={', '.join(items)}"]) + "}}"

@@ -24,7 +24,7 @@ SCALES = {
     "billion": 9,
     "trillion": 12,
 }
-_MOST_DIGITS = 20
+MOST_DIGITS = 20
 _LONGEST_PERIOD = 40
 
 
@@ -46,6 +46,15 @@ class View(Struct, frozen=True, omit_defaults=True):
     @property
     def shows_number(self) -> bool:
         return self.show in NUMBER_SHOWS
+
+    @property
+    def looks_back(self) -> bool:
+        return self.show in ("previous", "change", "percent-change")
+
+    @property
+    def respells(self) -> bool:
+        """Whether it asks for a number, and not for the text as published."""
+        return bool(self.format or self.digits or self.scale or self.sign) or self.decimals is not None
 
     def arguments(self) -> Iterator[tuple[str, str]]:
         """The options as they are written, without those that have their default."""
@@ -81,7 +90,7 @@ def _read_view(**options: str) -> View:
         return options.get(name, "")
 
     def count(name: str, least: int) -> int | None:
-        given = one_of(name, tuple(map(str, range(least, _MOST_DIGITS + 1))), f"{least} to {_MOST_DIGITS}")
+        given = one_of(name, tuple(map(str, range(least, MOST_DIGITS + 1))), f"{least} to {MOST_DIGITS}")
         return int(given) if given else None
 
     view = View(

@@ -2,11 +2,12 @@
 
 import re
 from datetime import UTC, date, datetime
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from taintcrawl.directives.spelling import EXACT, Amount, spell, viewed
 from taintcrawl.directives.views import View
 from taintcrawl.documents.urls import host_of
 from taintcrawl.errors import TaintcrawlError
@@ -21,7 +22,9 @@ from taintcrawl.quantities.units import unit_in_value
 if TYPE_CHECKING:
     from taintcrawl.checking.model import Extraction
 
-_PRECISION = 120
+from taintcrawl.quantities.numbers import read_number
+from taintcrawl.quantities.units import multipliers_in, power_of, read_unit, unit_beside
+
 _ABOUT = (("period",), ("unit",))  # the regex groups that are no part of the value
 _SKELETONS = {2: "yMMMM", 3: "yQQQ", 5: "y"}  # by Period.frequency
 
@@ -30,8 +33,9 @@ class NoNumberError(TaintcrawlError):
     """A page wants to calculate with a figure that is no number, or whose number is in doubt."""
 
 
-def show(entry: Entry, origin: Origin, view: View) -> str:
-    figure, previous = entry.figure, entry.previous
+def show(entry: Entry, origin: Origin, view: View, *, is_computed: bool = False) -> str:
+    """Raises NoNumberError."""
+    figure = entry.figure
     assert figure
     match view.show:
         case "period":
@@ -42,20 +46,57 @@ def show(entry: Entry, origin: Origin, view: View) -> str:
             return figure.status
         case "cite":
             return " ({}, {}, {})".format(*citation(origin, view.locale))
-        case "previous":
-            return _value(previous, view) if previous else ""
-        case "change":
-            if not (previous and previous.number and figure.number):
-                return ""
-            with localcontext(prec=_PRECISION):
-                change = Decimal(figure.number) - Decimal(previous.number)
-            written = _written(change, figure, view)
-            return f"+{written}" if _rounded(change, view.decimals) > 0 else written
-        case "raw":
-            if not figure.number:
-                raise NoNumberError(f"{figure.text!r} is not clearly a number")
-            return f"{_rounded(Decimal(figure.number), view.decimals):f}"
-    return _value(figure, view)
+        case "url":
+            return origin.url
+        case "title":
+            return citation(origin, "")[0]
+        case "retrieved":
+            return _day(datetime.fromtimestamp(origin.read_at, UTC).date(), view.locale)
+    shown = entry.previous if view.show == "previous" else figure
+    is_value = view.show in ("value", "previous")
+    if shown and is_value and not (is_computed or (view.respells and shown.number)):
+        # Beside the author's "million" or "fell", the source's own text would be a wrong figure.
+        if not (view.scale or view.sign):
+            return shown.text
+        raise NoNumberError(f"{shown.text!r} is not clearly a number")
+    if (amount := amount_shown(entry, view)) is None:
+        if view.show == "raw":
+            raise NoNumberError(f"{figure.text!r} is not clearly a number")
+        return ""
+    amount = amount._replace(is_computed=amount.is_computed or is_computed)
+    if view.show == "raw":
+        return f"{viewed(amount, view):f}"
+    if view.show == "percent-change" and view.decimals is None and not view.digits:
+        view = replace(view, decimals=1)
+    has_plus = not (is_value or view.sign) and viewed(amount, view) > 0
+    return "+" * has_plus + spell(amount, view)
+
+
+def amount_shown(entry: Entry, view: View) -> Amount | None:
+    """The number behind a view, before it is scaled or rounded."""
+    now, before = (amount_of(each) if each else None for each in (entry.figure, entry.previous))
+    if view.show in ("value", "raw", "previous"):
+        return before if view.show == "previous" else now
+    if not (now and before and view.show in ("change", "percent-change")):
+        return None
+    change = EXACT.subtract(now.number, before.number)
+    if view.show == "change":
+        return now._replace(number=change)
+    share = EXACT.divide(change, before.number.copy_abs()) if before.number else None
+    return None if share is None else now._replace(number=share.scaleb(2, EXACT), power=-2, is_computed=True)
+
+
+def amount_of(figure: Figure) -> Amount | None:
+    """Its number, with the multiplier that its labels give and the marks that it was published with."""
+    if not figure.number:
+        return None
+    number, own = Decimal(figure.number), unit_beside(figure.text.lstrip("-−+0123456789.,' ’"))
+    unit = read_unit(figure.unit)
+    # The multiplier of "5.6 million" is part of its number already.
+    power = 0 if multipliers_in(own) else power_of(unit) or -2 * ("%" in own or unit == {"%"})
+    mark = next((mark for mark, each in read_number(figure.text).items() if each == number), ".")
+    group = re.search(rf"\d(?![{mark}])([\s.,'’])\d{{3}}", figure.text.partition(mark)[0])
+    return Amount(number, power, mark, group[1] if group else "")
 
 
 def citation(origin: Origin, locale: str) -> tuple[str, str, str]:
@@ -84,36 +125,6 @@ def single_figure(values: "Extraction", decimal_mark: str | None) -> Figure:
     label = read_period(bare(written))
     first, last = (day.isoformat() for day in label.period) if label else ("", "")
     return Figure(text, number, written, first, last, groups.get("unit", unit), status_flag(text))
-
-
-def _value(figure: Figure, view: View) -> str:
-    if not figure.number or not (view.locale or view.decimals is not None):
-        return figure.text
-    return _written(Decimal(figure.number), figure, view)
-
-
-def _rounded(number: Decimal, decimals: int | None) -> Decimal:
-    with localcontext(prec=_PRECISION):
-        if decimals is not None:
-            number = number.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
-    return number if number else abs(number)
-
-
-def _written(number: Decimal, model: Figure, view: View) -> str:
-    """By the locale, or else with the marks that `model` was published with."""
-    number = _rounded(number, view.decimals)
-    if view.locale:
-        from babel import Locale
-        from babel.numbers import format_decimal, get_minus_sign_symbol
-
-        decimals = len(f"{number:f}".partition(".")[2])
-        whole = Locale.parse(view.locale).decimal_formats[None].pattern.partition(".")[0]
-        with localcontext(prec=_PRECISION):
-            digits = format_decimal(abs(number), whole + ("." + "0" * decimals) * bool(decimals), view.locale)
-        return get_minus_sign_symbol(view.locale) + digits if number < 0 else digits
-    mark = next((mark for mark, each in sure_number(model.text).items() if f"{each:f}" == model.number), ".")
-    group = re.search(rf"\d(?![{mark}])([\s.,'’])\d{{3}}", model.text.partition(mark)[0])
-    return f"{number:,f}".translate({ord(","): group[1] if group else None, ord("."): mark})
 
 
 def _period(figure: Figure, locale: str) -> str:

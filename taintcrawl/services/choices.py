@@ -11,6 +11,7 @@ from taintcrawl.store import figures, inbox, schema, taints
 from taintcrawl.store.browsing import holder_of
 from taintcrawl.store.database import Database
 from taintcrawl.store.pages import Revision, current_revision
+from taintcrawl.store.quotes import can_accept_quote
 from taintcrawl.store.sql import batches
 from taintcrawl.store.stored_directives import load_directives
 from taintcrawl.store.taints import IS_OPEN, Resolution, StoredTaint
@@ -52,6 +53,8 @@ def choices_for(connection: Connection, taint_id: int, chosen: inbox.Filter) -> 
 
 def can_accept(connection: Connection, taint: StoredTaint) -> bool:
     """Whether it holds a value that is still the source's latest."""
+    if taint.quote:
+        return can_accept_quote(connection, taint)
     if taint.dataset:
         return taint.id in figures.waiting_keys(connection, taint.dataset).values()
     stored = load_directives(connection, [taint.directive or 0])

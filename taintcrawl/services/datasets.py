@@ -10,13 +10,15 @@ from sqlalchemy import Connection, func, select
 from taintcrawl.errors import EditConflictError, NotFoundError, TaintcrawlError
 from taintcrawl.figures.model import Figure
 from taintcrawl.figures.releases import Entry, Origin
+from taintcrawl.quoting.named import Named
 from taintcrawl.records import iso_time, optional_time
 from taintcrawl.services.reads import reads
 from taintcrawl.store import figures, schema, schema_figures
 from taintcrawl.store.database import Database
 from taintcrawl.store.figure_uses import pages_using
-from taintcrawl.store.figure_views import Named, load_named
+from taintcrawl.store.figure_views import load_named
 from taintcrawl.store.figures import Past
+from taintcrawl.store.quotes import follow_figures
 from taintcrawl.store.schema_figures import releases
 from taintcrawl.store.stored_directives import directives_that
 from taintcrawl.store.taints import Resolution, clear_taints
@@ -108,6 +110,7 @@ def accept_keys(
         count = figures.accept_keys(connection, name, waiting if keys is None else keys, by, now)
         done = set(waiting.values()) - set(figures.waiting_keys(connection, name).values())
         clear_taints(connection, done, by, now, Resolution.ACCEPTED)
+        follow_figures(connection, [name], now)
         return count
 
 

@@ -21,6 +21,7 @@ from taintcrawl.store.database import Database
 from taintcrawl.store.figure_uses import shows_figures
 from taintcrawl.store.kept import kept_in
 from taintcrawl.store.pages import Revision, current_revision
+from taintcrawl.store.quotes import accept_quote, follow_figures
 from taintcrawl.store.tags import tags_in_use
 from taintcrawl.store.taints import Resolution, StoredTaint
 
@@ -178,6 +179,7 @@ def _review_shown_figures(
                 figures.pass_over(connection, name, keys)
             if taint.id not in figures.waiting_keys(connection, name).values():
                 taints.clear_taints(connection, [taint.id], by, time.time())
+            follow_figures(connection, [name], time.time())
         else:
             _clear(connection, [taint], by, accept=accept)
     return len(chosen)
@@ -195,15 +197,26 @@ def _clear(connection: Connection, chosen: Sequence[StoredTaint], by: str, *, ac
     now = time.time()
     accepted = [taint.id for taint in chosen if accept and can_accept(connection, taint)]
     if accept:
-        datasets = [taint for taint in chosen if taint.dataset]
-        if not datasets or any(taint.held and not taint.dataset for taint in chosen):
-            taints.accept_held(connection, [taint for taint in chosen if not taint.dataset], by, now)
-        for taint in datasets:
-            waiting = figures.waiting_keys(connection, str(taint.dataset))
-            keys = [key for key, holder in waiting.items() if holder == taint.id]
-            figures.accept_keys(connection, str(taint.dataset), keys, by, now)
+        _accept(connection, chosen, by, now)
     count = taints.clear_taints(connection, accepted, by, now, Resolution.ACCEPTED)
-    return count + taints.clear_taints(connection, [taint.id for taint in chosen], by, now)
+    count += taints.clear_taints(connection, [taint.id for taint in chosen], by, now)
+    names = {each.name for taint in chosen if (each := taint.evidence.directive) and each.name}
+    follow_figures(connection, names, now)
+    return count
+
+
+def _accept(connection: Connection, chosen: Sequence[StoredTaint], by: str, now: float) -> None:
+    own = [taint for taint in chosen if not (taint.dataset or (taint.quote and taint.held))]
+    if len(own) == len(chosen) or any(taint.held for taint in own):
+        taints.accept_held(connection, own, by, now)
+    for taint in chosen:
+        if name := taint.dataset:
+            keys = [
+                key for key, holder in figures.waiting_keys(connection, name).items() if holder == taint.id
+            ]
+            figures.accept_keys(connection, name, keys, by, now)
+        elif taint.quote:
+            accept_quote(connection, taint, now)
 
 
 def _holder_revision(connection: Connection, taint: StoredTaint) -> Revision | None:

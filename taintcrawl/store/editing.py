@@ -8,17 +8,21 @@ from sqlalchemy import Connection, select
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.verdict import fingerprint
 from taintcrawl.config import Config
-from taintcrawl.directives.figure_calls import figure_faults
+from taintcrawl.directives.figure_calls import figure_faults, may_show_figures
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.parameters import clash
 from taintcrawl.directives.scan import Found, find_directives
+from taintcrawl.directives.slots import page_slots
 from taintcrawl.directives.titles import normalize_title
 from taintcrawl.errors import DirectiveError, EditConflictError, LimitError, TaintcrawlError
 from taintcrawl.features import hooks
+from taintcrawl.quoting.quotes import shown_in
 from taintcrawl.store import figure_uses
 from taintcrawl.store import pages as page_store
+from taintcrawl.store.claims import note_claims
 from taintcrawl.store.directives import replace_directives
 from taintcrawl.store.kept import kept_by_title
+from taintcrawl.store.quotes import follow_pages, load_quotes
 from taintcrawl.store.required_parameters import refresh_required_parameters
 from taintcrawl.store.schema import directives, pages
 from taintcrawl.store.sql import rows_among, storable, to_json
@@ -36,6 +40,7 @@ class Draft:
     max_follows: int
     kept: frozenset[str] = frozenset()  # the kept regexes that `found` was read with
     keeps_baselines: bool = False  # through a change of `ignore`, which otherwise starts a watch afresh
+    is_ours: bool = False  # a sync has written it, so its values are no person's
     page_warnings: tuple[str, ...] = ()  # that reading one directive alone cannot give
 
     @property
@@ -114,7 +119,7 @@ def remove_page(connection: Connection, title: str, author: str, now: float) -> 
     connection.execute(
         directives.delete().where(directives.c.page == title, directives.c.host.startswith(SPIDER_HOST))
     )
-    _apply(connection, {title: []}, now)
+    follow_pages(connection, _apply(connection, {title: []}, now), now)
 
 
 def _sort_out(connection: Connection, drafts: Sequence[Draft]) -> dict[str, _Sorted]:
@@ -143,7 +148,8 @@ def _sort_out(connection: Connection, drafts: Sequence[Draft]) -> dict[str, _Sor
     for draft in drafts:
         page, keys = result[draft.title], set()
         page.faults += figure_faults(draft.text)
-        for found in draft.found:
+        # Of those that read one figure the first is stored, and a check must know if one hides the sign.
+        for found in sorted(draft.found, key=lambda each: not (each.directive and each.directive.hides_sign)):
             directive = found.directive
             if found.error:
                 page.faults.append(found.error)
@@ -177,19 +183,44 @@ def _save(
     author: str,
     now: float,
 ) -> None:
+    valued = [each for each in drafts if each.found or may_show_figures(each.text)]
+    old = page_store.current_revisions(connection, [draft.title for draft in valued])
+    valued = [each for each in valued if each.title not in old or old[each.title].text != each.text]
+    edited = {
+        each.title: each.text
+        for each in valued
+        if each.title in old and _may_hold_values(old[each.title].text)
+    }
+    reverted = page_store.back_at_earlier(connection, edited)
     page_store.add_revisions(connection, {draft.title: draft.text for draft in drafts}, author, now)
     _complain(connection, {title: page.faults for title, page in sorted_out.items()}, now)
     keeping = {draft.title for draft in drafts if draft.keeps_baselines}
-    _apply(connection, {title: page.sound for title, page in sorted_out.items()}, now, keeping)
+    quoting = _apply(connection, {title: page.sound for title, page in sorted_out.items()}, now, keeping)
+    slots, before = {}, {}
+    for draft in valued:
+        was = old[draft.title].text if draft.title in old else ""
+        if _may_hold_values(draft.text) or _may_hold_values(was):
+            slots[draft.title] = page_slots(draft.text, draft.title, draft.kept)
+            is_typed = not (draft.is_ours or draft.keeps_baselines)
+            before[draft.title] = shown_in(
+                page_slots(was, draft.title, draft.kept) if is_typed else slots[draft.title]
+            )
+    edits = note_claims(connection, slots, before, load_quotes(connection, slots), now, reverted)
+    follow_pages(connection, quoting | {title for title, _ in edits}, now, edits)
+
+
+def _may_hold_values(text: str) -> bool:
+    return "<!--" in text or "value" in text.lower()
 
 
 def _apply(
     connection: Connection, held: Mapping[str, Sequence[Directive]], now: float, keeping: Collection[str] = ()
-) -> None:
+) -> set[str]:
+    """Returns the pages whose quotes must be weighed again."""
     names = figure_uses.directive_names(connection, held)
     gained, lost = replace_directives(connection, held, now, keeping)
     names ^= figure_uses.directive_names(connection, held)
-    figure_uses.refresh_uses(connection, held, now)
+    quoting = figure_uses.refresh_uses(connection, held, now)
     figure_uses.follow_names(connection, {name for name, _, _ in names}, now)
     unfed = refresh_required_parameters(connection, {*held, *gained, *lost})
     orphans = [
@@ -199,6 +230,7 @@ def _apply(
         for title in sorted(unfed & lost)
     ]
     open_taints(connection, orphans)
+    return quoting
 
 
 def _complain(connection: Connection, faults: Mapping[str, Sequence[DirectiveError]], now: float) -> None:

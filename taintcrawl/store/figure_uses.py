@@ -1,6 +1,6 @@
 """Which pages use which figures, worked out when a page is saved so that a release need not."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -8,17 +8,21 @@ from sqlalchemy import Connection, bindparam, func, select
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.verdict import fingerprint
 from taintcrawl.directives.calls import called_templates, expand_templates, transcluded_text
-from taintcrawl.directives.figure_calls import FIGURE_OPENING, find_figures
+from taintcrawl.directives.figure_calls import FigureCall, find_figures, may_show_figures
 from taintcrawl.directives.views import View
 from taintcrawl.errors import LimitError
+from taintcrawl.quoting.quotes import needs_memory
 from taintcrawl.store.figure_views import load_named
 from taintcrawl.store.pages import all_current_revisions, current_revisions
 from taintcrawl.store.schema import directives
 from taintcrawl.store.schema_figures import figure_uses as uses
+from taintcrawl.store.schema_figures import quotes
 from taintcrawl.store.sql import insert_many, rows_among
 from taintcrawl.store.taints import StoredTaint, open_taints
 
-OPEN_KEY = "{{{}}}"  # a template's caller gives it
+OPEN_KEY = "{{{}}}"  # a template's caller gives it, or all keys are used
+# In place of a view, for a figure that is written into its page, and for one that needs its earlier periods.
+IN_PLACE, SERIES = "", "series"
 _MOST_ROUNDS = 20
 _Use = tuple[str, str, str, str]
 
@@ -38,26 +42,35 @@ def templates_for(connection: Connection, texts: Iterable[str]) -> dict[str, str
     return found
 
 
-def refresh_uses(connection: Connection, titles: Collection[str], now: float) -> None:
-    """After these pages have been saved or removed. A template's callers follow it."""
+def refresh_uses(connection: Connection, titles: Collection[str], now: float) -> set[str]:
+    """After these pages have been saved or removed. A template's callers follow it.
+
+    Returns the pages whose figures may need a quote, or have needed one.
+    """
+    quoting: set[str] = set()
     for _ in range(_MOST_ROUNDS):
-        before = figure_templates(connection)
-        changed = _replace_uses(connection, titles, now)
+        before, marks = figure_templates(connection), dict[str, str]()
+        by_page = calls_by_page(connection, titles, marks)
+        quoting.update(title for title, calls in by_page.items() if needs_memory(calls))
+        quoting.update(
+            row.page for row in rows_among(connection, select(quotes.c.page), quotes.c.page, titles)
+        )
+        new = {use for title, calls in by_page.items() for use in uses_of(title, calls)}
+        # These rows mark the figure templates, and change whenever their callers may show something else.
+        changed = _replace_uses(connection, titles, new | {(t, "", "", m) for t, m in marks.items()}, now)
         templates = (before | figure_templates(connection)).intersection(changed)
         if not templates:
-            return
+            break
         titles = [
             page.title
             for page in all_current_revisions(connection)
             if called_templates(page.text) & templates
         ]
+    return quoting
 
 
-def _replace_uses(connection: Connection, titles: Collection[str], now: float) -> set[str]:
-    """Returns those whose uses have changed."""
-    texts = {title: each.text for title, each in current_revisions(connection, titles).items()}
-    templates = templates_for(connection, texts.values())
-    new = {use for title, text in texts.items() for use in _uses_of(title, text, templates)}
+def _replace_uses(connection: Connection, titles: Collection[str], new: set[_Use], now: float) -> set[str]:
+    """Returns the pages whose uses have changed."""
     query = select(uses.c.page, uses.c.name, uses.c.key, uses.c.view)
     old: set[_Use] = {tuple(row) for row in rows_among(connection, query, uses.c.page, titles)}
     if gone := [dict(zip("pnkv", use, strict=True)) for use in old - new]:
@@ -68,19 +81,36 @@ def _replace_uses(connection: Connection, titles: Collection[str], now: float) -
     return {use[0] for use in old ^ new}
 
 
-def _uses_of(title: str, text: str, templates: Mapping[str, str]) -> Iterator[_Use]:
-    if not (templates or FIGURE_OPENING.search(text)):
-        return
-    with suppress(LimitError):  # the page says so when it is shown
-        if is_template := title.startswith("Template:"):
-            text = expand_templates(transcluded_text(text, title), templates)
-        calls = find_figures(text if is_template else expand_templates(text, templates))
-        if is_template and calls:
-            # This row marks a figure template, and changes whenever its callers may show something else.
-            yield title, "", "", fingerprint(text)
-        for call in calls:
-            if not call.fault and "{{" not in call.name:
-                yield title, call.name, OPEN_KEY if call.is_open else call.key or "", str(call.view)
+def calls_by_page(
+    connection: Connection, titles: Iterable[str], marks: dict[str, str] | None = None
+) -> dict[str, list[FigureCall]]:
+    """With their templates expanded. `marks` is given a fingerprint of each template that has any."""
+    texts = {title: each.text for title, each in current_revisions(connection, titles).items()}
+    templates, found = templates_for(connection, texts.values()), {}
+    for title, text in texts.items():
+        if not (templates or may_show_figures(text)):
+            continue
+        with suppress(LimitError):  # the page says so when it is shown
+            is_template = title.startswith("Template:")
+            # The markers of a template are kept up to date in it, and are no matter of its callers.
+            marked = [call for call in find_figures(text) if call.marker] if is_template else []
+            text = expand_templates(transcluded_text(text, title) if is_template else text, templates)
+            calls = find_figures(text, title=title)
+            found[title] = [*calls, *marked]
+            if is_template and calls and marks is not None:
+                marks[title] = fingerprint(text)
+    return found
+
+
+def uses_of(title: str, calls: Iterable[FigureCall]) -> Iterator[_Use]:
+    for call in (each for each in calls if not each.fault):
+        for name, key, period in call.inputs:
+            if call.kind == "FIGURE" and not call.marker:
+                view = str(call.view)
+            else:
+                view = SERIES if period or (call.table and len(call.table.keys) == 1) else IN_PLACE
+            if "{{" not in name:
+                yield title, name, OPEN_KEY if call.is_open or key is None else key, view
 
 
 def flag_faults(
@@ -139,7 +169,9 @@ def pages_using(connection: Connection, name: str, keys: Iterable[str]) -> dict[
 
 
 def views_in_use(connection: Connection, name: str) -> set[View]:
-    return set(map(View.parse, connection.scalars(select(uses.c.view).where(uses.c.name == name).distinct())))
+    """Those that a wiki must be able to look up."""
+    query = select(uses.c.view).where(uses.c.name == name, uses.c.view.not_in([IN_PLACE, SERIES]))
+    return set(map(View.parse, connection.scalars(query.distinct())))
 
 
 def unknown_names(connection: Connection, title: str) -> list[str]:

@@ -1,76 +1,24 @@
-"""What a FIGURE shows: the dataset or the directive that has its name, and the figure for its key."""
+"""Loading the figures that go by a name: a dataset's, or the one value of another directive."""
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from urllib.parse import quote
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import Connection, select
 
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import StoredDirective
-from taintcrawl.directives.figure_calls import FigureCall, find_figures
-from taintcrawl.directives.render import Rendered, Segment
-from taintcrawl.directives.views import View
+from taintcrawl.directives.figure_calls import FigureCall
+from taintcrawl.directives.model import Directive
 from taintcrawl.figures.releases import Entry, Origin
 from taintcrawl.figures.settling import publish
-from taintcrawl.figures.showing import NoNumberError, show, single_figure
+from taintcrawl.figures.showing import single_figure
+from taintcrawl.quoting.named import Named
 from taintcrawl.store import figures
-from taintcrawl.store.readings import latest_of
+from taintcrawl.store.readings import Reading, latest_of
 from taintcrawl.store.schema import directives, taints
 from taintcrawl.store.schema_figures import releases
 from taintcrawl.store.stored_directives import directives_where
 from taintcrawl.store.taints import IS_OPEN
-
-_READINGS_SEARCHED = 50  # for the period before
-
-
-@dataclass(frozen=True, slots=True)
-class Fault:
-    cause: Cause | None  # None if time may mend it, so that it opens no taint
-    detail: str
-
-
-@dataclass(slots=True)
-class Named:
-    """The figures that go by one name. Those of a directive without key= are under the empty key."""
-
-    name: str
-    dataset: StoredDirective | None
-    singles: list[StoredDirective]
-    has_releases: bool
-    entries: dict[str, Entry] = field(default_factory=dict)
-    origins: dict[int, Origin] = field(default_factory=dict)
-    waiting: dict[str, int] = field(default_factory=dict)  # the open taint that holds a key
-    reading: int = 0  # of a directive without key=
-
-    def fault(self, key: str) -> Fault | None:
-        is_dataset = self.dataset or self.has_releases
-        if key and self.has_releases and key not in self.entries:
-            return Fault(Cause.MISSING_PARAMETER, f"the dataset {self.name} has no key {key!r}")
-        if key and self.singles and not is_dataset:
-            return Fault(Cause.BAD_DIRECTIVE, f"{self.name} has no key=, so FIGURE takes no key")
-        if not key and is_dataset and not self.singles:
-            return Fault(Cause.BAD_DIRECTIVE, f"{self.name} is a dataset, so FIGURE needs a key")
-        if not key and len(self.singles) > 1:
-            pages = ", ".join(sorted({each.page for each in self.singles})[:5])
-            return Fault(
-                Cause.BAD_DIRECTIVE, f"{len(self.singles)} directives are named {self.name} ({pages})"
-            )
-        return None if is_dataset or self.singles else Fault(None, f"no directive is named {self.name}")
-
-    def text(self, key: str, view: View) -> str:
-        """Empty until there is a figure. Raises NoNumberError."""
-        entry = self.entries.get(key)
-        return show(entry, self.origin(entry), view) if entry and entry.figure else ""
-
-    def origin(self, entry: Entry) -> Origin:
-        assert entry.figure
-        return self.origins[entry.figure.release]
-
-    def path(self, key: str) -> str:
-        if key:
-            return f"/datasets/{quote(self.name)}/figure?key={quote(key, safe='')}"
-        return f"/readings/{self.reading}"
 
 
 def directives_named(connection: Connection, name: str) -> list[StoredDirective]:
@@ -88,6 +36,8 @@ def load_named(connection: Connection, name: str, keys: Collection[str] | None) 
         bool(connection.scalar(select(releases.c.number).where(releases.c.dataset == name).limit(1))),
     )
     if named.has_releases:
+        if keys is not None:
+            keys = {*keys, *(unicodedata.normalize("NFD", key) for key in keys)}
         named.entries = figures.load_entries(connection, name, keys)
         named.waiting = figures.waiting_keys(connection, name, keys)
         shown = (each.figure for each in named.entries.values())
@@ -100,71 +50,37 @@ def load_named(connection: Connection, name: str, keys: Collection[str] | None) 
 
 
 def _add_single(connection: Connection, named: Named, stored: StoredDirective) -> None:
-    entry = Entry()
-    for reading in latest_of(connection, stored.id, _READINGS_SEARCHED):
-        entry = publish(entry, single_figure(reading.extraction, stored.directive.decimal_mark), "")
-        named.entries[""], named.reading = entry, reading.id
-        named.origins[0] = Origin(
-            reading.extraction.title, reading.url, released_at=reading.released_at, read_at=reading.read_at
-        )
+    if readings := latest_of(connection, stored.id):
+        named.entries[""], named.origins[0] = single_entry(readings, stored.directive)
+        named.reading = readings[-1].id
     holding = IS_OPEN, taints.c.directive == stored.id, taints.c.cause == Cause.GUARD.value
     if taint := connection.scalar(select(taints.c.id).where(*holding).limit(1)):
         named.waiting[""] = taint
 
 
-def load_for_calls(connection: Connection, calls: Iterable[FigureCall]) -> dict[str, Named]:
-    keys: dict[str, set[str]] = {}
+def single_entry(readings: Sequence[Reading], directive: Directive) -> tuple[Entry, Origin]:
+    """What a directive without key= shows after these readings."""
+    entry, last = Entry(), readings[-1]
+    for reading in readings:
+        entry = publish(entry, single_figure(reading.extraction, directive.decimal_mark), "")
+    return entry, Origin(last.extraction.title, last.url, released_at=last.released_at, read_at=last.read_at)
+
+
+def by_subject(calls: Iterable[FigureCall]) -> dict[str, list[FigureCall]]:
+    """Those that can show something."""
+    found: dict[str, list[FigureCall]] = {}
     for call in calls:
         if not (call.fault or call.is_open):
-            keys.setdefault(call.name, set()).add(call.key or "")
-    return {name: load_named(connection, name, wanted) for name, wanted in keys.items()}
+            found.setdefault(call.subject, []).append(call)
+    return found
 
 
-def with_figures(connection: Connection, rendered: Rendered) -> Rendered:
-    """A rendered page with each FIGURE in place. A value may be a figure's key, but is never markup."""
-    masked = "".join(each.text if each.ref is None else "x" * len(each.text) for each in rendered.segments)
-    if not (calls := find_figures(rendered.text, masked)):
-        return rendered
-    by_name = load_for_calls(connection, calls)
-    shown = [_segment(call, by_name.get(call.name)) for call in calls]
-    holds = {
-        (taint, call.key or "")
-        for call in calls
-        if (named := by_name.get(call.name))
-        and (taint := named.waiting.get(call.key or ""))
-        and not call.is_open
+def load_for_calls(connection: Connection, calls: Iterable[FigureCall]) -> dict[str, Named]:
+    keys: dict[str, set[str | None]] = {}
+    for call in calls:
+        for name, key, _ in () if call.fault or call.is_open else call.inputs:
+            keys.setdefault(name, set()).add(None if call.view.show == "rank" else key)
+    return {
+        name: load_named(connection, name, None if None in wanted else list(map(str, wanted)))
+        for name, wanted in keys.items()
     }
-    return replace(
-        rendered,
-        segments=tuple(each for each in _spliced(rendered, calls, shown) if each.text),
-        values=(*rendered.values, *(each.text for each in shown if each.path and each.text)),
-        holds=frozenset(holds),
-    )
-
-
-def _segment(call: FigureCall, named: Named | None) -> Segment:
-    key = call.key or ""
-    if call.fault or call.is_open or named is None:
-        return Segment(f"[{call.fault}]" if call.fault else "")
-    try:
-        if fault := named.fault(key):
-            return Segment(f"[FIGURE: {fault.detail}]")
-        return Segment(named.text(key, call.view), 0, named.path(key))
-    except NoNumberError as error:
-        return Segment(f"[FIGURE: {error}]")
-
-
-def _spliced(rendered: Rendered, calls: list[FigureCall], shown: list[Segment]) -> Iterator[Segment]:
-    upcoming = list(zip(calls, shown, strict=True))[::-1]
-    start = position = 0
-    for segment in rendered.segments:
-        end = start + len(segment.text)
-        while upcoming and upcoming[-1][0].start < end:
-            call, figure = upcoming.pop()
-            yield replace(segment, text=segment.text[position - start : call.start - start])
-            yield figure
-            position = call.end
-        if position < end:
-            yield replace(segment, text=segment.text[position - start :])
-            position = end
-        start = end

@@ -72,6 +72,17 @@ def add_revisions(connection: Connection, texts: Mapping[str, str], author: str,
     return [str(row["title"]) for row in rows]
 
 
+def back_at_earlier(connection: Connection, texts: Mapping[str, str]) -> set[str]:
+    """The titles whose page has had that very text before."""
+    return {
+        title
+        for title, text in texts.items()
+        if connection.scalar(
+            select(revisions.c.number).where(revisions.c.title == title, revisions.c.text == text).limit(1)
+        )
+    }
+
+
 def create_targets(connection: Connection, titles: set[str], now: float) -> None:
     """Make the pages that directives aim at, where they are missing."""
     present = {row.title for row in rows_among(connection, select(pages.c.title), pages.c.title, titles)}

@@ -110,7 +110,7 @@ def current_readings(connection: Connection, directive_ids: Iterable[int]) -> di
     }
 
 
-def latest_of(connection: Connection, directive: int, limit: int) -> list[Reading]:
+def latest_of(connection: Connection, directive: int, limit: int = 50) -> list[Reading]:
     """A directive's latest readings, oldest first."""
     query = select(readings).where(readings.c.directive == directive).order_by(readings.c.id.desc())
     return [_reading(row) for row in connection.execute(query.limit(limit))][::-1]

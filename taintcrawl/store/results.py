@@ -21,6 +21,7 @@ from taintcrawl.store.figure_uses import flag_faults
 from taintcrawl.store.figures import record_release
 from taintcrawl.store.minor import MinorChange, add_minor_changes
 from taintcrawl.store.pages import create_targets
+from taintcrawl.store.quotes import follow_checks, follow_figures
 from taintcrawl.store.readings import Update, add_readings
 from taintcrawl.store.schema import directives
 from taintcrawl.store.source_notes import note_lie, note_move
@@ -41,6 +42,7 @@ class Checked:
     repair: Directive | None = None
     is_from_cache: bool = False
     settlement: Settlement | None = None  # of a dataset's release
+    began: float = 0  # when the checks that it was planned with began
 
 
 def record_checks(connection: Connection, checks: Sequence[Checked], now: float) -> list[CheckResult]:
@@ -82,7 +84,17 @@ def record_checks(connection: Connection, checks: Sequence[Checked], now: float)
     add_minor_changes(connection, [_minor(c, c.verdict.minor, now) for c in current if c.verdict.minor])
     _save_states(connection, current, now)
     _note_addresses(connection, current, now)
+    _follow_quotes(connection, current, now)
     return results
+
+
+def _follow_quotes(connection: Connection, checks: Sequence[Checked], now: float) -> None:
+    if named := [(name, check) for check in checks if (name := check.stored.directive.name)]:
+        moved = {
+            name for name, check in named if check.settlement or check.verdict.state != check.stored.state
+        }
+        follow_figures(connection, moved, now, min(check.began or now for _, check in named))
+        follow_checks(connection, {name for name, _ in named} - moved, now)
 
 
 def expected_result(database: Database, check: Checked) -> CheckResult:

@@ -1,6 +1,6 @@
 """Datasets. They go by name, so that figures and their history outlast an edit of the directive."""
 
-from sqlalchemy import Column, Double, Index, Integer, Table, Text, text
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, text
 
 from taintcrawl.store.schema import Id, directives, metadata
 
@@ -55,4 +55,14 @@ figure_uses = Table(
     Column("view", Text, primary_key=True),
     Column("fault", Text),  # that the page has been tainted for
     Index("ix_figure_uses_name", "name", "key"),
+)
+
+# See quoting/quotes.py.
+quotes = Table(
+    "quotes",
+    metadata,
+    Column("page", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),  # its fingerprint
+    Column("quote", Text, nullable=False),
+    Column("waits", Boolean, nullable=False),  # for a check, before its hold opens a taint
 )

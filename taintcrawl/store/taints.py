@@ -22,6 +22,7 @@ from taintcrawl.store.stored_directives import load_directives
 from taintcrawl.store.tags import has_tag
 
 IS_OPEN = taints.c.cleared_at.is_(None)
+QUOTE = "quote:"
 REMIND_AFTER = 7 * DAY
 _FLAP_MEMORY = 12  # steps
 _LARGEST_ID = 2**63 - 1
@@ -85,10 +86,15 @@ class StoredTaint:
         return name if kind == "dataset" else None
 
     @property
+    def quote(self) -> str | None:
+        """The fingerprint of the subject that its page keeps as it was."""
+        return self.fingerprint.removeprefix(QUOTE) if self.fingerprint.startswith(QUOTE) else None
+
+    @property
     def held(self) -> tuple[str, ...] | None:
         """The values that were kept off the page, and that accepting would write."""
         values, keys = self.evidence.after.values, self.evidence.after.held_keys
-        if keys and self.dataset:
+        if keys and (self.dataset or self.quote):
             return keys.lines
         return values.items if values and self.fingerprint and self.evidence.after.failure else None
 
@@ -97,11 +103,17 @@ def open_taints(connection: Connection, new: Sequence[StoredTaint]) -> None:
     """The one place where taints are opened. Each supersedes the open ones of its directive and cause."""
     if not new:
         return
-    waiting: dict[tuple[int | None, Cause], list[StoredTaint]] = {}
-    for batch in batches({taint.directive for taint in new} - {None}):
-        for old in taints_where(connection, IS_OPEN, taints.c.directive.in_(batch)):
-            waiting.setdefault((old.directive, old.cause), []).append(old)
-    earlier = [waiting.get((taint.directive, taint.cause), []) for taint in new]
+    waiting: dict[object, list[StoredTaint]] = {}
+    related: list[ColumnElement[bool]] = [
+        taints.c.directive.in_(batch) for batch in batches({taint.directive for taint in new} - {None})
+    ]
+    related += [
+        taints.c.page.in_(batch) & taints.c.fingerprint.startswith(QUOTE)
+        for batch in batches({taint.page for taint in new if taint.quote})
+    ]
+    for old in (each for condition in related for each in taints_where(connection, IS_OPEN, condition)):
+        waiting.setdefault(_about(old), []).append(old)
+    earlier = [waiting.get(_about(taint), []) for taint in new]
     rows = [_row(connection, taint, own) for taint, own in zip(new, earlier, strict=True)]
     insert_many(connection, taints, rows)
     ids = newest_ids(connection, taints, len(new))
@@ -114,6 +126,10 @@ def open_taints(connection: Connection, new: Sequence[StoredTaint]) -> None:
         connection.execute(taints.update().where(taints.c.id == bindparam("old")), closing)
     news = (each for each in zip(ids, new, rows, strict=True) if each[2]["alerted_at"] is None)
     post(connection, (_announcement(taint_id, taint, row["matter"]) for taint_id, taint, row in news))
+
+
+def _about(taint: StoredTaint) -> object:
+    return (taint.page, taint.quote) if taint.quote else (taint.directive, taint.cause)
 
 
 def _row(connection: Connection, taint: StoredTaint, superseded: Sequence[StoredTaint]) -> dict[str, Any]:
@@ -158,7 +174,7 @@ def _is_news(connection: Connection, taint: StoredTaint, matter: int) -> bool:
         return False
 
     def subject(seen: Observation) -> object:
-        if taint.dataset:
+        if taint.dataset or taint.quote:
             return seen.held_keys
         return seen.values.items if taint.held and seen.values else list(map(content_of, seen.hops))
 

@@ -4,47 +4,36 @@ from sqlalchemy import Connection, select
 
 from taintcrawl.directives.calls import expand_templates
 from taintcrawl.directives.format import format_directive
-from taintcrawl.directives.render import Feed, Rendered, Values, render_page
+from taintcrawl.directives.render import Feed, Rendered, render_page
 from taintcrawl.records import Page, Taint, iso_time
 from taintcrawl.store.figure_uses import templates_for
-from taintcrawl.store.figure_views import with_figures
 from taintcrawl.store.kept import kept_by_title
 from taintcrawl.store.pages import Revision, current_revision, current_revisions
 from taintcrawl.store.readings import current_readings
 from taintcrawl.store.schema import directives
-from taintcrawl.store.stored_directives import decode_directive, decode_state
+from taintcrawl.store.slots import quote_directives, with_figures
+from taintcrawl.store.stored_directives import decode_state
 from taintcrawl.store.taints import StoredTaint, get_taint, taints_of_page
 
 
-def feeds_of(connection: Connection, title: str) -> tuple[dict[str, Feed], list[Feed]]:
+def feeds_of(
+    connection: Connection, title: str, *, looks_back: bool = False
+) -> tuple[dict[str, Feed], list[Feed]]:
     """A page's own directives by key, and those aimed at it. A feed's `ref` is the id of its reading."""
-    query = select(directives.c.id, directives.c.key, directives.c.spec).where(directives.c.page == title)
-    rows = connection.execute(query.order_by(directives.c.id)).all()
-    readings = current_readings(connection, [row.id for row in rows])
-    own, aimed = {}, []
-    for row in rows:
-        directive, reading = decode_directive(row.spec), readings.get(row.id)
-        values = (
-            Values(reading.extraction.items, reading.extraction.names)
-            if reading and not directive.key_column
-            else None
-        )
-        feed = Feed(directive, values, reading.id if reading else 0)
-        if directive.dst:
-            aimed.append(feed)
-        else:
-            own[row.key] = feed
-    return own, aimed
+    found = quote_directives(connection, [title], looks_back=looks_back)
+    feeds = {key: quoted.feed for (_, key), quoted in found.items() if quoted.feed}
+    own = {key: feed for key, feed in feeds.items() if not feed.directive.dst}
+    return own, [feed for feed in feeds.values() if feed.directive.dst]
 
 
 def render(connection: Connection, revision: Revision) -> Rendered:
-    own, aimed = feeds_of(connection, revision.title)
+    own, aimed = feeds_of(connection, revision.title, looks_back="show" in revision.text)
     wanted = {feed.directive.template for feed in (*own.values(), *aimed) if feed.directive.template}
     templates = {title: found.text for title, found in current_revisions(connection, wanted).items()}
     kept = kept_by_title(connection, [revision.title, *templates])
     text = expand_templates(revision.text, templates_for(connection, [revision.text]))
     rendered = render_page(text, revision.title, own=own, aimed=aimed, templates=templates, kept=kept)
-    return with_figures(connection, rendered)
+    return with_figures(connection, revision.title, rendered)
 
 
 def taints_shown_on(connection: Connection, title: str, rendered: Rendered) -> list[StoredTaint]:

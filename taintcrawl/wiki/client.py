@@ -1,6 +1,8 @@
 """The Action API: login, continuation, and waiting when the wiki asks."""
 
+import hashlib
 import logging
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +25,11 @@ except ImportError:
 MAX_LAG_SECONDS = 5
 _TITLES_PER_REQUEST = 50
 _FIRST_PAUSE = 2.0
+_PARSER_LIMITS = {
+    "limitreport-ppvisitednodes": "the number of nodes",
+    "limitreport-postexpandincludesize": "the size of templates",
+    "limitreport-templateargumentsize": "the size of arguments",
+}
 _WITH_TEXT = {"prop": "info|revisions", "rvprop": "ids|user|content", "rvslots": "main"}
 
 logging.getLogger("mwclient").setLevel(logging.ERROR)  # it would print whole error pages
@@ -67,7 +74,10 @@ class Wiki:
             )
         self.api = config.wiki_api
         self._config = config
-        self._edited_at = float("-inf")
+        self._asked_at = float("-inf")
+        self._edit_token = ""
+        if not re.fullmatch(r"[\w.~+/=-]*", token := config.wiki_token.strip(), re.ASCII):
+            raise TaintcrawlError("TAINTCRAWL_WIKI_TOKEN is no access token: give the token alone")
         self._site = mwclient.Site(
             address.netloc,
             address.path.removesuffix("api.php"),
@@ -76,24 +86,28 @@ class Wiki:
             force_login=False,
             max_retries=5,
             retry_timeout=1,
+            custom_headers={"Authorization": f"Bearer {token}"} if token else None,
             clients_useragent=user_agent(config),
             connection_options={
                 "timeout": config.request_timeout,
                 "hooks": {"response": self._refuse_long_wait},
             },
         )
-        if config.wiki_user:
+        if config.wiki_user and not token:
             self._log_in()
         answer = self.call(
             "query",
             meta="siteinfo|userinfo",
             uiprop="rights",
-            siprop="general|namespaces|namespacealiases",
+            siprop="general|namespaces|namespacealiases|statistics",
             curtimestamp=1,
         )
         self.opened_at: str = answer["curtimestamp"]
         self.id: str = answer["query"]["general"]["wikiid"]
         self.user: str = answer["query"]["userinfo"]["name"]
+        if token and answer["query"]["userinfo"].get("anon"):
+            raise TaintcrawlError("the wiki ignores TAINTCRAWL_WIKI_TOKEN: has it the OAuth extension?")
+        self.size: int = answer["query"]["statistics"]["pages"]
         self.has_bot_flag = "bot" in answer["query"]["userinfo"]["rights"]
         spaces = answer["query"]["namespaces"].values()
         self._canonical: dict[int, str] = {space["id"]: space.get("canonical", "") for space in spaces}
@@ -122,6 +136,8 @@ class Wiki:
         """mwclient itself waits out replication lag, once asked to watch for it."""
         pause = _FIRST_PAUSE
         while True:
+            if (wait := self._asked_at + self._config.delay - time.monotonic()) > 0:
+                time.sleep(wait)
             try:
                 # Not Site.api(), which adds to each query what a private wiki refuses before the login.
                 answer = self._site.raw_api(action, formatversion=2, maxlag=MAX_LAG_SECONDS, **parameters)
@@ -141,6 +157,8 @@ class Wiki:
                 raise TaintcrawlError("the wiki's database is lagging or failing; try again later") from None
             except mwclient.errors.MwClientError:
                 raise TaintcrawlError(f"{self.api} does not answer like MediaWiki's API") from None
+            finally:
+                self._asked_at = time.monotonic()
             time.sleep(pause)
             pause *= 2
 
@@ -179,6 +197,38 @@ class Wiki:
         """The ids of the pages that transclude it."""
         parts = self.query(list="embeddedin", eititle=template, eilimit="max")
         return {page["pageid"] for part in parts for page in part["embeddedin"]}
+
+    def members_of(self, category: str) -> set[str]:
+        title = (
+            category
+            if category.partition(":")[0].lower() in self._numbers and ":" in category
+            else f"Category:{category}"
+        )
+        parts = self.query(list="categorymembers", cmtitle=title, cmtype="page", cmlimit="max")
+        return {page["title"] for part in parts for page in part["categorymembers"]}
+
+    def search(self, words: str) -> set[str]:
+        options = {"srnamespace": "*", "srwhat": "text", "srprop": "", "srinfo": "", "srlimit": "max"}
+        parts = self.query(list="search", srsearch=words, **options)
+        return {page["title"] for part in parts for page in part["search"]}
+
+    def latest_revisions(self, titles: set[str]) -> Iterator[tuple[str, int | None, int]]:
+        """The title, id and revision of each, without its text."""
+        for batch in batches(sorted(titles), _TITLES_PER_REQUEST):
+            for part in self.query(titles="|".join(batch), prop="info"):
+                pages = (self._page(each) for each in part.get("pages", ()) if each.get("ns", -1) >= 0)
+                yield from ((page.title, page.page_id, page.revision) for page in pages)
+
+    def exceeded_limit(self, page_id: int) -> str | None:
+        """The limit of the wiki's parser that the page has passed, so that a part of it does not show."""
+        report = self.call("parse", pageid=page_id, prop="limitreportdata")["parse"]["limitreportdata"]
+        used = {each["name"]: (each["0"], each["1"]) for each in report if each["name"] in _PARSER_LIMITS}
+        return next((_PARSER_LIMITS[name] for name, (size, most) in used.items() if size >= most), None)
+
+    def has_had(self, page_id: int, text: str) -> bool:
+        """Whether one of the page's recent revisions has that very text."""
+        answer = self.call("query", pageids=page_id, prop="revisions", rvprop="sha1", rvlimit=50)
+        return any(each.get("sha1") == sha1(text) for each in answer["query"]["pages"][0]["revisions"])
 
     def creator_of(self, page_id: int) -> str | None:
         answer = self.call(
@@ -229,16 +279,12 @@ class Wiki:
 
     def edit(self, page: WikiPage, text: str, summary: str) -> None:
         """Fails, or is merged, if anybody has changed, made or deleted the page since it was read."""
-        time.sleep(max(0, self._edited_at + self._config.delay - time.monotonic()))
         guard = {"createonly": 1} if page.page_id is None else {"nocreate": 1, "baserevid": page.revision}
-        token = self.call("query", meta="tokens")["query"]["tokens"]["csrftoken"]
-        try:
-            options = {"bot": 1, "assert": "user", "watchlist": "nochange", **guard}
-            result = self.call("edit", title=page.title, text=text, summary=summary, token=token, **options)[
-                "edit"
-            ]
-        finally:
-            self._edited_at = time.monotonic()
+        self._edit_token = (
+            self._edit_token or self.call("query", meta="tokens")["query"]["tokens"]["csrftoken"]
+        )
+        options = {"bot": 1, "assert": "user", "watchlist": "nochange", "token": self._edit_token, **guard}
+        result = self.call("edit", title=page.title, text=text, summary=summary, **options)["edit"]
         if result["result"] != "Success":
             raise RefusedError("failure", "a filter or captcha stopped the edit")
 
@@ -268,13 +314,17 @@ class Wiki:
             title=title,
             namespace=namespace,
             page_id=None if page.get("missing") else page["pageid"],
-            revision=latest.get("revid", 0),
+            revision=latest.get("revid", page.get("lastrevid", 0)),
             author=latest.get("user", "(hidden)"),
             text=latest.get("slots", {}).get("main", {}).get("content", ""),
             is_wikitext=page.get("contentmodel") == "wikitext",
             is_redirect=bool(page.get("redirect")),
             is_protected=any(each["type"] in ("edit", "create") for each in page.get("protection", ())),
         )
+
+
+def sha1(text: str) -> str:
+    return hashlib.sha1(text.encode(), usedforsecurity=False).hexdigest()
 
 
 def _wait_asked(response: requests.Response) -> float:

@@ -31,26 +31,28 @@ def wiki_command() -> None:
     """
 
 
-def _account_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def account_options(command: Callable[..., Any]) -> Callable[..., Any]:
     api = click.option("--api", metavar="URL", help="Its api.php. Default: $TAINTCRAWL_WIKI_API.")
     user = click.option("--user", metavar="NAME@BOT", help="Default: $TAINTCRAWL_WIKI_USER.")
     return api(user(command))
 
 
-def _account(api: str | None, user: str | None, *, writes: bool) -> Config:
+def account(api: str | None, user: str | None, *, writes: bool) -> Config:
     config = load_config()
     config = replace(config, wiki_api=api or config.wiki_api, wiki_user=user or config.wiki_user)
-    if (writes or config.wiki_user) and not (config.wiki_user and config.wiki_password):
+    has_login = config.wiki_token or (config.wiki_user and config.wiki_password)
+    if (writes or config.wiki_user) and not has_login:
         raise TaintcrawlError(
-            "give a bot password: --user or TAINTCRAWL_WIKI_USER, and TAINTCRAWL_WIKI_PASSWORD"
+            "give a bot password (--user or TAINTCRAWL_WIKI_USER, and TAINTCRAWL_WIKI_PASSWORD), "
+            "or an OAuth 2 token in TAINTCRAWL_WIKI_TOKEN"
         )
     return config
 
 
 @wiki_command.command("setup")
-@_account_options
+@account_options
 def setup(api: str | None, user: str | None) -> None:
-    """Create the templates and the tracking categories. Existing pages are left alone.
+    """Create the templates and the tracking categories. A page that a person has edited is left alone.
 
     \b
     Example:
@@ -59,7 +61,7 @@ def setup(api: str | None, user: str | None) -> None:
     from taintcrawl.wiki.client import Wiki
     from taintcrawl.wiki.templates import find_figure_template, require_templates, set_up
 
-    config = _account(api, user, writes=True)
+    config = account(api, user, writes=True)
     wiki = Wiki(config)
     figure_template = find_figure_template(wiki, config)
     for title, state in set_up(wiki, figure_template):
@@ -70,15 +72,26 @@ def setup(api: str | None, user: str | None) -> None:
 
 
 @wiki_command.command("sync")
-@_account_options
+@account_options
 @click.option("--write", is_flag=True, help="Make the edits. Without it they are only shown.")
 @click.option(
     "--namespace", "names", multiple=True, metavar="NAME", help="Where it may write. Default: Main."
 )
 @click.option("--full", is_flag=True, help="Read every page, not only the recent changes.")
+@click.option("--title", "titles", multiple=True, help="Read this page, and not the whole wiki.")
+@click.option("--category", "categories", multiple=True, metavar="NAME", help="Likewise, its pages.")
+@click.option("--search", "searches", multiple=True, metavar="WORDS", help="Likewise, what the wiki finds.")
+@click.option("--max-edits", type=click.IntRange(0), metavar="N", help="Make no more edits than this.")
 @json_option
 def sync(
-    api: str | None, user: str | None, write: bool, names: tuple[str, ...], full: bool, as_json: bool
+    api: str | None,
+    user: str | None,
+    write: bool,
+    names: tuple[str, ...],
+    full: bool,
+    max_edits: int | None,
+    as_json: bool,
+    **scope: tuple[str, ...],
 ) -> None:
     """Pull the pages that hold directives, then push their values and taint notices.
 
@@ -87,15 +100,15 @@ def sync(
       taintcrawl wiki sync && taintcrawl check --due && taintcrawl wiki sync --write
     """
     from taintcrawl.wiki.client import Wiki
+    from taintcrawl.wiki.destination import Scope, WikiDestination
     from taintcrawl.wiki.pull import Puller
     from taintcrawl.wiki.push import push
     from taintcrawl.wiki.templates import require_templates
 
-    config = _account(api, user, writes=write)
+    config = account(api, user, writes=write)
     wiki = Wiki(config)
-    namespaces = {
-        wiki.namespace_number(name) for name in (",".join(names) or config.wiki_namespaces).split(",")
-    }
+    namespaces = (",".join(names) or config.wiki_namespaces).split(",")
+    destination = WikiDestination(wiki, namespaces, Scope(**scope), max_edits)
     if write:
         require_templates(wiki)
     if write and not wiki.has_bot_flag:
@@ -103,12 +116,12 @@ def sync(
             'Warning: edits will lack the bot flag. It needs the "High-volume editing" grant at '
             "Special:BotPasswords, and an account in the bot group."
         )
-    if not (config.contact or config.wiki_user):
+    if not (config.contact or config.wiki_user or config.wiki_token):
         note("Warning: the wiki is not told who runs this. Set TAINTCRAWL_CONTACT, or log in.")
-    puller = Puller(wiki, open_or_create(), config, note)
+    puller = Puller(destination, open_or_create(), config, note)
     puller.pull(full=full)
     possible = 0
-    for edit in push(puller, namespaces, write=write):
+    for edit in push(puller, write=write):
         possible += not edit.skipped
         if as_json:
             print_json({**asdict(edit), "written": write and not edit.skipped})

@@ -13,23 +13,28 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import unescape
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote_plus
 
+from taintcrawl.directives.figure_calls import plain_key
+from taintcrawl.directives.markup import WIKITEXT
+from taintcrawl.directives.markup.model import as_entities
 from taintcrawl.directives.views import View
-from taintcrawl.figures.showing import NoNumberError, citation
-from taintcrawl.store.figure_views import Named
-from taintcrawl.wiki.markup import escaped
+from taintcrawl.figures.showing import NoNumberError
+from taintcrawl.quoting.named import Named
+from taintcrawl.quoting.quoted import Quoted
+from taintcrawl.quoting.writing import UNDER_REVIEW, markup_of
 
 SHOWS = ("value", "period", "unit", "status", "raw", "previous", "change", "cite")
-MARK = "taintcrawl writes this page, and will undo any edit."
+MARK = "taintcrawl writes this page"
 REVIEW_CATEGORY = "Category:Pages with a figure under review"
 KEYS_PER_PAGE = 2000
 _MOST_BYTES = 1_500_000  # a wiki takes 2 MiB by default
 _FEWEST_KEYS = 20  # in a page that is split
 _SHORT_TEXT = 16
 _KEYS_PER_PICK, _LEVELS_OF_PICKS = 40, 3
+_ESCAPED_IN_PAGE_NAME = re.compile(r"""["&'=;]|\A\*""")
 _UNKNOWN = "{{{none}}}"  # an error that the figure template passes in
-_VIEW_START = re.compile(r"\|(\w+/[\w-]*/\d*)=\{\{")
+_VIEW_START = re.compile(r"\|([\w-]+/[\w-]*/\d*(?:/[^=]*)?)=\{\{")
 _LINE = re.compile(r"\|(k[^=]*|\d+)=(.*)")
 
 Texts = dict[str, dict[str, str]]  # wikitext by view, then by a key's code
@@ -44,14 +49,21 @@ class DataPage:
 
 def key_code(key: str) -> str:
     """What `k{{urlencode:key}}` gives."""
-    return "k" + quote_plus(key, safe="").replace("~", "%7E")
+    return "k" + quote_plus(plain_key(key), safe="").replace("~", "%7E")
+
+
+def _as_page_name(key: str) -> str:
+    """As {{PAGENAME}} gives it."""
+    return key if key.isalnum() else as_entities(_ESCAPED_IN_PAGE_NAME, key)
 
 
 def data_pages(template: str, named: Named, views: Sequence[View]) -> list[DataPage]:
     """A page comes after those that it leads to, so that no key is ever missing between two edits."""
-    keys = {key_code(key): key for key in sorted({"", *named.entries})}
+    keys = {
+        key_code(spelt): key for key in sorted({"", *named.entries}) for spelt in (key, _as_page_name(key))
+    }
     texts = {str(view): {code: _text(named, key, view) for code, key in keys.items()} for view in views}
-    writer = _Writer(template, named.name, texts, {key_code(key) for key in named.waiting})
+    writer = _Writer(template, named.name, texts)
     return list(writer.pages("", list(keys)))
 
 
@@ -68,7 +80,7 @@ def read_texts(page_text: str) -> Texts:
             by_code = texts[start[1]] = {}
         elif found := _LINE.fullmatch(line):
             by_code[found[1]] = found[2]
-        elif line == "|raw=":  # the held keys follow
+        elif line == "|raw=":  # in the pages of an earlier release, the held keys follow
             break
     return {view: _resolved(found) for view, found in texts.items()}
 
@@ -82,20 +94,22 @@ def _text(named: Named, key: str, view: View) -> str:
     if fault := named.fault(key):
         # An infobox whose caller gives no key shows nothing.
         return error_text(fault.detail) if key or named.singles else ""
-    entry = named.entries.get(key)
-    if view.show == "cite" and entry and entry.figure:
-        title, url, dates = citation(named.origin(entry), view.locale)
-        return f"&#32;([{quote(url, safe=':/?&=%#+,;@')} {escaped(title)}], {escaped(dates)})"
+    if view.show == "notice":
+        return f"<sup>[{UNDER_REVIEW}]</sup>[[{REVIEW_CATEGORY}]]" if key in named.waiting else ""
+    if not (entry := named.entry_at(key, view.period)):
+        return error_text(f"no figure for {view.period}") if view.period else ""
+    assert entry.figure
+    rank = named.rank(entry.figure, view.period) if view.show == "rank" and entry.figure.number else None
     try:
-        text = named.text(key, view)
+        # After the pipe of a table's cell, - would start a row. But arithmetic needs the sign itself.
+        before = "" if view.show == "raw" else "|"
+        return markup_of(Quoted(entry, named.origin(entry), rank), view, None, WIKITEXT, before)
     except NoNumberError as error:
         return error_text(str(error))
-    # After the pipe of a table's cell, - would start a row and + a caption.
-    return text if view.show == "raw" else re.sub(r"^[-+]", lambda sign: f"&#{ord(sign[0])};", escaped(text))
 
 
 def error_text(words: str) -> str:
-    return f'<strong class="error">Figure: {escaped(words)}</strong>[[{REVIEW_CATEGORY}]]'
+    return f'<strong class="error">Figure: {WIKITEXT.escape(words)}</strong>[[{REVIEW_CATEGORY}]]'
 
 
 def _split(codes: list[str]) -> tuple[int, dict[str, list[str]]]:
@@ -113,11 +127,10 @@ def _start_of_key(length: int) -> str:
 
 
 class _Writer:
-    def __init__(self, template: str, name: str, texts: Texts, held: set[str]) -> None:
+    def __init__(self, template: str, name: str, texts: Texts) -> None:
         self._pick = f"{template}/pick"
         self._root = f"{template}/data/{name}"
         self._texts = texts
-        self._held = held
 
     def pages(self, prefix: str, codes: list[str]) -> Iterator[DataPage]:
         body = self._figures(codes) if len(codes) <= KEYS_PER_PAGE + 1 else None
@@ -135,7 +148,7 @@ class _Writer:
         return self._root + "/" * bool(prefix) + re.sub(r"[\W_]", lambda each: f"-{ord(each[0]):X}", prefix)
 
     def _page(self, prefix: str, body: str, codes: Sequence[str] = ()) -> DataPage:
-        text = f"<noinclude>{MARK}</noinclude><includeonly>{body}</includeonly>"
+        text = f"<noinclude>{MARK}, and replaces any edit.</noinclude><includeonly>{body}</includeonly>"
         return DataPage(f"Template:{self._name(prefix)}", text, codes)
 
     def _choose(self, which: str, choices: Mapping[str, str], otherwise: str) -> str:
@@ -154,15 +167,12 @@ class _Writer:
         return self._choose("p" + _start_of_key(length), choices, otherwise)
 
     def _figures(self, codes: list[str]) -> str:
-        # A view that no page used at the last sync is shown as published until the next.
+        # A view that no page used at the last sync is shown as published until the next, if that is safe.
         view = self._choose("{{{view}}}", {view: view for view in self._texts}, "{{{show}}}//")
         by_view = {
             view: self._lookup({code: texts[code] for code in codes}) for view, texts in self._texts.items()
         }
-        shown = self._choose(view, by_view, error_text(f"show is one of {', '.join(SHOWS)}"))
-        if not (held := {code: f"[[{REVIEW_CATEGORY}]]" for code in codes if code in self._held}):
-            return shown
-        return shown + self._choose("{{{show}}}", {"raw": ""}, self._by_key(held, ""))
+        return self._choose(view, by_view, error_text("these options are unknown, or wait for the next sync"))
 
     def _lookup(self, texts: dict[str, str]) -> str:
         """A long text that many keys share, such as a citation, is written once."""

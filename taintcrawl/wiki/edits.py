@@ -1,14 +1,11 @@
-"""One edit of the wiki: what it would do, and making it."""
+"""One edit of the wiki: what it would do."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from taintcrawl.wiki.client import RefusedError, Wiki, WikiPage
-
-_LONGEST_SUMMARY = 480
-# After one of these no other edit would work either.
-_FATAL = ("assertuserfailed", "blocked", "autoblocked", "readonly", "ratelimited", "writeapidenied")
+_LONGEST_SUMMARY, _LONGEST_WORDS = 480, 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,19 +31,8 @@ class Edit:
 
 def summary_of(words: str, urls: Iterable[str]) -> str:
     sources = [quote(url, safe=":/?&=%#+,;@") for url in dict.fromkeys(urls)]
+    # A summary renders links and names a section in /* */, and values are the source's text.
+    words = re.sub(r"\[(?=\[)|/(?=\*)", r"\g<0> ", words[:_LONGEST_WORDS]) + "…" * (
+        len(words) > _LONGEST_WORDS
+    )
     return (words + (f"; source: {' '.join(sources)}" if sources else ""))[:_LONGEST_SUMMARY]
-
-
-def make_edit(wiki: Wiki, edit: Edit, page: WikiPage) -> str | None:
-    """Returns why the wiki refused this one edit, if it did."""
-    try:
-        wiki.edit(page, edit.new, edit.summary)
-    except RefusedError as error:
-        if error.is_partial_block:
-            return "the account is blocked from this page"
-        if error.code in _FATAL:
-            raise
-        if error.code == "editconflict":
-            return "somebody edited it meanwhile; the next sync tries again"
-        return str(error)
-    return None

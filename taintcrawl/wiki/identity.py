@@ -1,10 +1,9 @@
 """Whether a wiki is the one that the store follows. Most wikis keep the default id, so that proves little."""
 
-import hashlib
 from collections.abc import Sequence
 
 from taintcrawl.errors import TaintcrawlError
-from taintcrawl.wiki.client import Wiki
+from taintcrawl.wiki.client import Wiki, sha1
 from taintcrawl.wiki.store import Cursor, Mirrored
 
 REVISIONS_COMPARED = 50
@@ -19,7 +18,7 @@ def require_same_wiki(wiki: Wiki, cursor: Cursor, newest: Sequence[Mirrored]) ->
     if cursor.wiki == wiki.id:
         hashes = wiki.revision_hashes([page.revision for page in newest])
         # A hidden revision gives no hash.
-        odd = [page for page in newest if hashes.get(page.revision, "") not in (None, _sha1(page.text))]
+        odd = [page for page in newest if hashes.get(page.revision, "") not in (None, sha1(page.text))]
         if cursor.api == wiki.api and len(odd) < len(newest):
             return
         if all(page.revision not in hashes and wiki.was_deleted(page.title) for page in odd):
@@ -28,7 +27,3 @@ def require_same_wiki(wiki: Wiki, cursor: Cursor, newest: Sequence[Mirrored]) ->
     raise TaintcrawlError(
         f"this store is synced with {what}, and {wiki.api} is another wiki; use another store for it"
     )
-
-
-def _sha1(text: str) -> str:
-    return hashlib.sha1(text.encode(), usedforsecurity=False).hexdigest()

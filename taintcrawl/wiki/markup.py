@@ -4,11 +4,12 @@
 {{Extracted|item=1|value=5}}   the parameter {{{1}}} of a target page
 {{Tainted|ids=3|reason=…}}     the notice
 {{Figure|pop|0301}}            {{FIGURE:pop|0301}}
+<!--CALC:a / b-->5<!--/-->     {{CALC:a / b}}, and likewise a TABLE
 """
 
 import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 import mwparserfromhell
@@ -17,15 +18,17 @@ from mwparserfromhell.nodes import Template
 from taintcrawl.directives.figure_calls import FIGURE_OPENING
 from taintcrawl.directives.format import format_template_call
 from taintcrawl.directives.kept import KeptRegexes
-from taintcrawl.directives.markup.wiki import escape_wikitext
+from taintcrawl.directives.markers import CLOSING, replaced
+from taintcrawl.directives.marking import opening_comment
+from taintcrawl.directives.markup import WIKITEXT
 from taintcrawl.directives.outline import outline
 from taintcrawl.directives.parameters import prefix_of
 from taintcrawl.directives.scan import find_directives
+from taintcrawl.directives.slots import page_slots, visible
 from taintcrawl.directives.values import Feed
 from taintcrawl.directives.wikitext import INERT_START, KEYWORD_FLAGS, Wikitext
+from taintcrawl.quoting.writing import Answer, marker_changes
 from taintcrawl.store.taints import StoredTaint
-
-Replacement = tuple[int, int, str]
 
 # What we write is escaped, so these hold no braces but those of one call of the directive's template.
 _VALUE = r"[^{}|]*+(?:\{\{[^{}]*+\}\}[^{}|]*+)*+"
@@ -38,7 +41,7 @@ _NOTICE = re.compile(
 )
 _ITEM = re.compile(
     rf"{INERT_START}|(?P<ours>\{{\{{\s*+extracted\s*+\|\s*+item\s*+=(?P<item>[^{{}}|]++)"
-    rf"(?:\|\s*+default\s*+=(?P<default>{_VALUE}))?\|\s*+value\s*+={_VALUE}\}}\}})",
+    rf"(?:\|\s*+default\s*+=(?P<default>{_VALUE}))?\|\s*+value\s*+=(?P<value>{_VALUE})\}}\}})",
     KEYWORD_FLAGS,
 )
 _BOTS = re.compile(
@@ -53,11 +56,11 @@ _LONGEST_REASON = 300
 
 def as_authored(text: str, figure_template: str | None = None) -> str:
     """The page as the store keeps it: with no notice, and with its parameters and figures back."""
-    text = _replace(text, [(*found.span(), _parameter(found)) for found in _live(_ITEM, text)])
+    text = replaced(text, [(*found.span(), _parameter(found)) for found in _live(_ITEM, text)])
     if figure_template:
         calls = _live(_calls_of(figure_template), text)
-        text = _replace(text, [(*found.span(), "{{FIGURE:") for found in calls])
-    return _replace(text, [(*found.span(), "") for found in _live(_NOTICE, text)])
+        text = replaced(text, [(*found.span(), "{{FIGURE:") for found in calls])
+    return replaced(text, [(*found.span(), "") for found in _live(_NOTICE, text)])
 
 
 def _parameter(item: re.Match[str]) -> str:
@@ -76,40 +79,43 @@ def _calls_of(template: str) -> re.Pattern[str]:
 
 def with_figure_calls(text: str, figure_template: str) -> str:
     """A stock wiki knows no {{FIGURE:…}}, but it can call a template."""
-    return _replace(text, [(*found.span(), "{{" + figure_template + "|") for found in _live(_FIGURE, text)])
+    return replaced(text, [(*found.span(), "{{" + figure_template + "|") for found in _live(_FIGURE, text)])
 
 
 def noticed_ids(text: str) -> set[int]:
     return {int(number) for found in _live(_NOTICE, text) for number in re.findall(r"\d{1,18}", found["ids"])}
 
 
-def with_values(
-    text: str, title: str, own: Mapping[str, Feed], aimed: Sequence[Feed], kept: KeptRegexes = ()
-) -> str:
-    """Where a directive has no values yet, whatever the page shows stays."""
-    if aimed:
-        text = _with_items(text, title, aimed)
+def with_room(text: str, title: str, kept: KeptRegexes = ()) -> str:
+    """Each directive and calculation in a form that a stock wiki can show, and that has room for a value."""
     changes = []
-    for found in find_directives(text, title, max_follows=len(text), kept=kept):
-        if found.directive:
-            written = text[found.start : found.end]
-            call = written if _IS_CALL.match(written) else format_template_call(found.directive)
-            feed = own.get(found.directive.key())
-            if feed and feed.values:
-                call = _set_value(call, _shown(feed))
-                if [
-                    each.directive for each in find_directives(call, title, max_follows=len(text), kept=kept)
-                ] != [found.directive]:
-                    call = f"{format_template_call(found.directive)[:-2]}|value={_shown(feed)}}}}}"
-            changes.append((found.start, found.end, call))
-    return _replace(text, changes)
+    for slot in page_slots(text, title, kept):
+        written = text[slot.start : slot.end]
+        if slot.directive and not (slot.marker or _IS_CALL.match(written)):
+            changes.append((slot.start, slot.end, format_template_call(slot.directive)))
+        elif slot.call and slot.call.kind != "FIGURE" and not slot.marker and "{{" not in written[2:]:
+            changes.append((slot.start, slot.end, opening_comment(written) + CLOSING))
+    return replaced(text, changes)
+
+
+def with_values(text: str, title: str, answers: Sequence[Answer], kept: KeptRegexes = ()) -> str:
+    """The page has been given room. Where there is no answer yet, whatever it shows stays."""
+    changes = list(marker_changes(answers))
+    for slot, value in ((each.slot, each.markup) for each in answers):
+        if slot.directive and not slot.marker and value is not None:
+            call = _set_value(text[slot.start : slot.end], value)
+            read_back = find_directives(call, title, max_follows=len(text), kept=kept)
+            if [each.directive for each in read_back] != [slot.directive]:
+                call = f"{format_template_call(slot.directive)[:-2]}|value={value}}}}}"
+            changes.append((slot.start, slot.end, call))
+    return replaced(text, changes)
 
 
 def with_notice(text: str, taints: Sequence[StoredTaint]) -> str:
     """A notice that is up to date stays where an editor has put it."""
     if noticed_ids(text) == {taint.id for taint in taints}:
         return text
-    text = _replace(text, [(*found.span(), "") for found in _live(_NOTICE, text)])
+    text = replaced(text, [(*found.span(), "") for found in _live(_NOTICE, text)])
     if not taints:
         return text
     reasons = "; ".join(
@@ -119,7 +125,7 @@ def with_notice(text: str, taints: Sequence[StoredTaint]) -> str:
     )
     ids = ",".join(str(taint.id) for taint in taints)
     # Any page can be transcluded, and its notice must not show on the pages that do so.
-    return f"<noinclude>{{{{Tainted|ids={ids}|reason={escaped(reasons)}}}}}\n</noinclude>{text}"
+    return f"<noinclude>{{{{Tainted|ids={ids}|reason={WIKITEXT.escape(reasons)}}}}}\n</noinclude>{text}"
 
 
 def bars_bots(text: str, account: str) -> bool:
@@ -135,7 +141,24 @@ def bars_bots(text: str, account: str) -> bool:
     return False
 
 
-def _with_items(text: str, title: str, aimed: Sequence[Feed]) -> str:
+def items_in(text: str) -> dict[str, str]:
+    """What a target page shows for each of its parameters."""
+    return {found["item"].strip(): visible(WIKITEXT, found["value"]) for found in _live(_ITEM, text)}
+
+
+def edited_items(old: str, new: str) -> dict[str, str]:
+    """The parameters for which a person has typed another value, or has taken ours out again."""
+    had = {(found["item"].strip(), visible(WIKITEXT, found["value"])) for found in _live(_ITEM, old)}
+    has = {(found["item"].strip(), visible(WIKITEXT, found["value"])) for found in _live(_ITEM, new)}
+    if had and not has and as_authored(old) == as_authored(new):
+        has = {(item, "") for item, _ in had}
+    return {item: value for item, value in has - had if item in dict(had)}
+
+
+def with_items(text: str, title: str, aimed: Sequence[Feed]) -> str:
+    """A target page with the values of the directives that are aimed at it, except the disputed ones."""
+    if not (aimed := [replace(feed, values=None) if feed.claims else feed for feed in aimed]):
+        return text
     shown = _parameters(aimed)
     answered = {prefix_of(feed.directive) for feed in aimed if feed.values}
 
@@ -154,44 +177,32 @@ def _with_items(text: str, title: str, aimed: Sequence[Feed]) -> str:
         return _parameter(item) if has_gone and default is not None else call(name, default)
 
     refreshed = ((found, refresh(found)) for found in _live(_ITEM, text))
-    text = _replace(text, [(*found.span(), new) for found, new in refreshed if new])
+    text = replaced(text, [(*found.span(), new) for found, new in refreshed if new])
     changes = []
     for place in outline(text, title, transcluded=False):
         if place.parameter:
             default = None if place.default_start is None else text[place.default_start : place.end - 3]
             if new := call(place.parameter, default):
                 changes.append((place.start, place.end, new))
-    return _replace(text, changes)
+    return replaced(text, changes)
 
 
 def _parameters(aimed: Sequence[Feed]) -> dict[str, str]:
     shown = (
-        {"*": ", ".join(_shown(feed) for feed in aimed if feed.values)}
-        if any(f.values for f in aimed)
+        {"*": ", ".join(feed.as_wikitext() for feed in aimed if feed.values)}
+        if any(f.values for f in aimed) and not any(f.claims for f in aimed)
         else {}
     )
     for feed in aimed:
         if feed.values:
             prefix = prefix_of(feed.directive)
-            items = {name: escaped(item) for name, item in feed.values.by_parameter().items()}
+            items = {name: WIKITEXT.escape(item) for name, item in feed.values.by_parameter().items()}
             shown |= {
                 prefix + name: item
-                for name, item in ({"1": _shown(feed)} if feed.directive.template else items).items()
+                for name, item in ({"1": feed.as_wikitext()} if feed.directive.template else items).items()
             }
-            shown.setdefault(prefix + "*", _shown(feed))
+            shown.setdefault(prefix + "*", feed.as_wikitext())
     return shown
-
-
-def _shown(feed: Feed) -> str:
-    """The items joined, or a call that has the wiki itself pass them through the template or message."""
-    assert feed.values is not None
-    items, template = [escaped(item) for item in feed.values.items], feed.directive.template
-    if template is None:
-        return ", ".join(items).rstrip()
-    if template.startswith("MediaWiki:"):
-        return "{{" + "|".join([template.replace("MediaWiki:", "int:", 1), *items]) + "}}"
-    named = (f"{name}={escaped(item)}" for name, item in feed.values.by_parameter().items())
-    return "{{" + "|".join([template, *named, f"*={', '.join(items)}"]) + "}}"
 
 
 def _set_value(call: str, value: str) -> str:
@@ -207,11 +218,6 @@ def _set_value(call: str, value: str) -> str:
     return str(nodes[0])
 
 
-def escaped(text: str) -> str:
-    # MediaWiki saves text in this normal form; any other would look like a change on every sync.
-    return escape_wikitext(unicodedata.normalize("NFC", text))
-
-
 def _live(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
     """The matches outside comments, <nowiki> and <pre>."""
     page, position = Wikitext(text), 0
@@ -219,13 +225,3 @@ def _live(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
         position = found.end() if found["ours"] else page.inert_end(found)
         if found["ours"]:
             yield found
-
-
-def _replace(text: str, changes: Sequence[Replacement]) -> str:
-    """A change that overlaps an earlier one is left out."""
-    parts, position = [], 0
-    for start, end, new in sorted(changes):
-        if start >= position:
-            parts += [text[position:start], new]
-            position = end
-    return "".join(parts) + text[position:]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection
@@ -14,6 +15,7 @@ from taintcrawl.directives.scan import find_directives
 from taintcrawl.directives.titles import normalize_title
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.records import iso_time
+from taintcrawl.store.claims import note_edited_items
 from taintcrawl.store.database import Database
 from taintcrawl.store.editing import draft_page, import_pages, remove_page
 from taintcrawl.store.figure_uses import figure_templates
@@ -21,9 +23,10 @@ from taintcrawl.store.pages import current_revisions
 from taintcrawl.store.sql import batches
 from taintcrawl.store.taints import StoredTaint, clear_taints, open_taints, taints_of_page
 from taintcrawl.wiki import store as mirror
-from taintcrawl.wiki.client import Wiki, WikiPage
+from taintcrawl.wiki.client import WikiPage
+from taintcrawl.wiki.destination import WikiDestination
 from taintcrawl.wiki.identity import REVISIONS_COMPARED, require_same_wiki
-from taintcrawl.wiki.markup import as_authored, noticed_ids
+from taintcrawl.wiki.markup import as_authored, edited_items, items_in, noticed_ids
 from taintcrawl.wiki.templates import find_figure_template
 
 # A change can reach the list of recent ones late, and a wiki may keep that list for only a short time.
@@ -31,16 +34,20 @@ _OVERLAP = timedelta(minutes=10)
 _TRUSTED_SPAN = timedelta(days=7)
 _PAGES_PER_TRANSACTION = 50
 _TEMPLATE_LEVELS = 3
+_LARGE_WIKI = 50_000  # pages
 
 
 class Puller:
-    def __init__(self, wiki: Wiki, database: Database, config: Config, remark: Callable[[str], None]) -> None:
-        self.wiki = wiki
+    def __init__(
+        self, destination: WikiDestination, database: Database, config: Config, remark: Callable[[str], None]
+    ) -> None:
+        self.destination = destination
+        self.wiki = destination.wiki
         self.database = database
         self.config = config
         self.remark = remark
         self.pulled = 0
-        self.figure_template = find_figure_template(wiki, config)
+        self.figure_template = find_figure_template(self.wiki, config)
 
     def as_authored(self, text: str) -> str:
         return as_authored(text, None if self.figure_template.is_foreign else self.figure_template.name)
@@ -53,7 +60,17 @@ class Puller:
             require_same_wiki(self.wiki, cursor, newest)
         since = cursor and cursor.api == self.wiki.api and datetime.fromisoformat(cursor.pulled_at)
         now = datetime.fromisoformat(self.wiki.opened_at)
-        if full or not since or not now - _TRUSTED_SPAN <= since <= now + _OVERLAP:
+        pulled_at = self.wiki.opened_at
+        if self.destination.scope:
+            self._take_scope(known)
+            # The rest of the wiki has not been read up to now.
+            pulled_at = cursor.pulled_at if cursor and since else iso_time(0)
+        elif not (full or (since and since.timestamp()) or self.wiki.size <= _LARGE_WIKI):
+            raise TaintcrawlError(
+                f"the wiki has {self.wiki.size:,} pages: choose some with --category, --search or --title, "
+                "or read them all with --full"
+            )
+        elif full or not since or not now - _TRUSTED_SPAN <= since <= now + _OVERLAP:
             self._follow_moves(known, set(known))
             self.take(self.wiki.all_pages())
         else:
@@ -68,7 +85,31 @@ class Puller:
         self._take_callers()
         self._take_targets_and_templates()
         with self.database.write() as connection:
-            mirror.save_cursor(connection, mirror.Cursor(self.wiki.id, self.wiki.api, self.wiki.opened_at))
+            mirror.save_cursor(connection, mirror.Cursor(self.wiki.id, self.wiki.api, pulled_at))
+
+    def _take_scope(self, known: dict[int, str]) -> None:
+        """The pages that were asked for and those that the store has, as far as they have changed."""
+        latest = list(self.wiki.latest_revisions({*self.destination.titles(), *known.values()}))
+        self._follow_moves(known, known.keys() - {i for title, i, _ in latest if i and known.get(i) == title})
+        with self.database.read() as connection:
+            moved = set(mirror.titles_by_page_id(connection).values()) - set(known.values())
+            mirrored = mirror.mirrored_pages(connection, [title for title, _, _ in latest])
+        seen = {(page.title, page.page_id, page.revision) for page in mirrored.values()}
+        self.take(
+            self.wiki.pages_by_title(moved | {each[0] for each in latest if each[1] and each not in seen})
+        )
+
+    def take_own_edit(self, title: str, written: str) -> None:
+        """Whatever the page now has beyond `written` is a person's: an edit that was merged, or a revert."""
+        page = next(self.wiki.pages_by_title({title}), None)
+        draft = replace(draft_page(title, self.as_authored(written), self.config), is_ours=True)
+        with self.database.write() as connection:
+            import_pages(connection, [draft], self.wiki.user, time.time())
+            old = mirror.mirrored_pages(connection, [title]).get(title)
+        if page and page.page_id:
+            self._save(
+                page, replace(old or mirror.Mirrored(title, page.page_id, page.namespace), text=written)
+            )
 
     def take(self, pages: Iterable[WikiPage], wanted: frozenset[str] = frozenset()) -> None:
         """Save the pages that hold a directive or a figure, are mirrored already, or are `wanted`."""
@@ -135,6 +176,14 @@ class Puller:
         reviewer = self._remover(page, old, removed) if old and removed else page.author
         with self.database.write() as connection:
             faults = import_pages(connection, [draft], page.author, time.time())
+            if old and old.page_id == page.page_id:
+                note_edited_items(
+                    connection,
+                    page.title,
+                    edited_items(old.text, page.text),
+                    items_in(page.text),
+                    time.time(),
+                )
             clear_taints(connection, removed, reviewer, time.time())
             mirror.save_mirrored(
                 connection,

@@ -1,7 +1,7 @@
 """Values as commands for Wikidata's QuickStatements (version 1)."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from urllib.parse import quote
@@ -16,8 +16,10 @@ from taintcrawl.quantities.dates import parse_date
 from taintcrawl.quantities.numbers import read_number, sure_number
 from taintcrawl.quantities.periods import Period
 from taintcrawl.quantities.units import unit_in_value
+from taintcrawl.quoting.named import series_of
 from taintcrawl.store.figure_views import load_named
-from taintcrawl.store.readings import Reading, current_readings
+from taintcrawl.store.figures import history_of
+from taintcrawl.store.readings import Reading, current_readings, latest_of
 from taintcrawl.store.stored_directives import directives_that
 from taintcrawl.store.taints import open_causes
 from taintcrawl.wiki.units import wikidata_unit
@@ -42,7 +44,11 @@ def statements(connection: Connection, remark: Remark, units: Mapping[str, str])
             if stored.id in tainted or stored.state.last_failed_run:
                 raise ValueError("it is tainted or failing")
             reading = readings[stored.id]
-            fields = _claim(_figure_of(stored, reading), directive.expect, units)
+            past = [
+                single_figure(each.extraction, directive.decimal_mark)
+                for each in latest_of(connection, stored.id)
+            ]
+            fields = _claim(_figure_of(stored, reading), past, directive.expect, units)
             yield "\t".join([*claim, *fields, *_reference(reading.url, reading.read_at)])
         except ValueError as reason:
             remark(f"{stored.page}, {' '.join(claim)}: left out: {reason}")
@@ -60,13 +66,15 @@ def dataset_statements(
         raise TaintcrawlError(f"give the directive of {name} a property=, such as property=P1082")
     if named.dataset.state.last_failed_run:
         raise TaintcrawlError(f"the check of {name} is failing, so its figures may be out of date")
+    history = history_of(connection, name, items)
     for key, item in items.items():
         try:
             if not (entry := named.entries.get(key)):
                 raise ValueError("the dataset has no such key; has it lost a leading zero?")
             if entry.hold or not entry.figure:
                 raise ValueError("it is held")
-            origin, fields = named.origin(entry), _claim(entry.figure, directive.expect, units)
+            past = [*series_of(entry), *(each.figure for each in history.get(key, ()))]
+            origin, fields = named.origin(entry), _claim(entry.figure, past, directive.expect, units)
             yield "\t".join(
                 [item, directive.wikidata_property, *fields, *_reference(origin.url, origin.read_at)]
             )
@@ -82,8 +90,18 @@ def _figure_of(stored: StoredDirective, reading: Reading) -> Figure:
     return single_figure(values, stored.directive.decimal_mark)
 
 
-def _claim(figure: Figure, expect: str | None, units: Mapping[str, str]) -> list[str]:
-    """The value and its qualifiers."""
+def _claim(figure: Figure, past: Iterable[Figure], expect: str | None, units: Mapping[str, str]) -> list[str]:
+    """The value and its qualifiers. QuickStatements finds a statement by its value alone."""
+    for old in past:
+        is_equal = (
+            Decimal(old.number) == Decimal(figure.number)
+            if old.number and figure.number
+            else old.text == figure.text
+        )
+        if is_equal and old.period_end and figure.period_end and old.period_end != figure.period_end:
+            raise ValueError(
+                f"the statement for {old.period} has that value, and would get a second date; add it by hand"
+            )
     return [_value(figure, expect, units), *_qualifiers(figure)]
 
 

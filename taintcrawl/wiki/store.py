@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from urllib.parse import urlencode
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from taintcrawl.errors import EditElsewhereError
+from taintcrawl.store.figure_uses import IN_PLACE, SERIES
 from taintcrawl.store.kept import move_kept
 from taintcrawl.store.schema import directives, pages, readings, revisions, taints
-from taintcrawl.store.schema_figures import figure_uses, releases
+from taintcrawl.store.schema_figures import figure_uses, quotes, releases
 from taintcrawl.store.sql import rows_among, upsert
 from taintcrawl.wiki.schema import wiki_cursor, wiki_pages
 
@@ -64,10 +65,24 @@ def refuse_edit(connection: Connection, title: str) -> None:
 
 def figure_names(connection: Connection) -> list[str]:
     """The names, given on the wiki, of datasets and of the directives that a FIGURE shows."""
-    is_used = select(figure_uses.c.name).where(figure_uses.c.name == directives.c.name).exists()
+    is_used = (
+        select(figure_uses.c.name)
+        .where(figure_uses.c.name == directives.c.name, figure_uses.c.view.not_in([IN_PLACE, SERIES]))
+        .exists()
+    )
     is_dataset = select(releases.c.dataset).where(releases.c.dataset == directives.c.name).exists()
     query = select(directives.c.name).join(wiki_pages, wiki_pages.c.title == directives.c.holder)
     return sorted(set(connection.scalars(query.where(directives.c.name.is_not(None), is_used | is_dataset))))
+
+
+def pages_calling_many(connection: Connection, least: int) -> list[tuple[str, int, int]]:
+    """The title, id and number of different figures of each page that looks up so many."""
+    count = func.count()
+    query = select(wiki_pages.c.title, wiki_pages.c.page_id, count).where(wiki_pages.c.page_id.is_not(None))
+    query = query.join(figure_uses, figure_uses.c.page == wiki_pages.c.title)
+    query = query.where(figure_uses.c.view.not_in([IN_PLACE, SERIES]))
+    rows = connection.execute(query.group_by(wiki_pages.c.title, wiki_pages.c.page_id).having(count >= least))
+    return [(title, page_id, figures) for title, page_id, figures in rows]
 
 
 def save_mirrored(connection: Connection, found: Sequence[Mirrored]) -> None:
@@ -110,6 +125,7 @@ def rename_page(connection: Connection, old: str, new: str) -> None:
         wiki_pages.c.title,
         directives.c.holder,
         figure_uses.c.page,
+        quotes.c.page,
     ):
         connection.execute(column.table.update().where(column == old).values({column.name: new}))
     move_kept(connection, old, new)

@@ -1,6 +1,7 @@
 """What FIGURE shows, and where it may stand."""
 
 import time
+from decimal import Decimal
 
 import pytest
 from hypothesis import given
@@ -8,10 +9,12 @@ from hypothesis import strategies as st
 
 from taintcrawl.directives.calls import Call, all_calls, expand_templates, parse_calls
 from taintcrawl.directives.figure_calls import find_figures
+from taintcrawl.directives.spelling import Amount, spell, view_for
+from taintcrawl.directives.views import View
 from taintcrawl.errors import DirectiveError, LimitError
 from taintcrawl.figures.model import Figure
 from taintcrawl.figures.releases import Entry, Origin
-from taintcrawl.figures.showing import show
+from taintcrawl.figures.showing import NoNumberError, show
 from taintcrawl.quantities.numbers import settled, sure_number
 from tests.support.server import JANUARY
 from tests.support.watching import causes, check
@@ -38,6 +41,19 @@ def figure(text, *period):
         ("2 500", "show=previous|format=en", "1,000"),
         ("2 500", "show=change", "+1 500"),
         ("999.5", "show=change|format=de", "-0,5"),
+        ("5 550 203", "format=en|scale=million|decimals=1", "5.6"),
+        ("5 550 203", "format=en|digits=3", "5,550,000"),
+        ("9.9960", "digits=3", "10.0"),
+        ("5", "digits=3", "5"),
+        ("1.5 million", "scale=thousand", "1500"),
+        ("0.4490", "scale=percent", "44.90"),
+        ("44.9%", "scale=percent", "44.9"),
+        ("−0.4", "sign=none", "0.4"),
+        ("1 009", "show=percent-change", "+0.9"),
+        ("990", "show=percent-change|sign=none|decimals=0", "1"),
+        ("5", "show=url", "https://example.org/"),
+        ("5", "show=title", "People"),
+        ("5", "show=retrieved|format=en-GB", "2 January 2025"),
         ("5", "show=period", "2026K1"),
         ("5", "show=period|format=en", "Q1 2026"),
         ("5", "show=cite", " (People, https://example.org/, released 2025-01-01, retrieved 2025-01-02)"),
@@ -48,6 +64,56 @@ def test_options(text, options, shown):
     entry = Entry(figure=figure(text, "2026K1", "2026-01-01", "2026-03-31"), previous=figure("1 000"))
     origin = Origin("People", "https://example.org/", released_at=JANUARY, read_at=JANUARY + 86400)
     assert show(entry, origin, call.view) == shown
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "scale", "shown"),
+    [
+        ("450 000", "EUR million", "billion", "450"),
+        ("450 000", "EUR million", "", "450,000"),
+        ("15 144 253", "thousands of dollars", "billion", "15.144253"),
+        ("5.6 million", "million", "million", "5.6"),
+        ("12.5", "per 1,000", "one", "12.5"),
+        ("44.9", "per cent", "percent", "44.9"),
+    ],
+)
+def test_the_sources_own_multiplier_counts(text, unit, scale, shown):
+    entry = Entry(figure=figure(text, "", "", "", unit))
+    assert show(entry, Origin(), View(format="en", scale=scale)) == shown
+
+
+def test_a_doubtful_number_is_never_shown_beside_the_authors_scale():
+    with pytest.raises(NoNumberError):
+        show(Entry(figure=figure("1,234")), Origin(), View(scale="thousand"))
+
+
+@pytest.mark.parametrize(
+    ("written", "scale", "amount", "options"),
+    [
+        ("5 550 203", "", Amount(Decimal(5550203)), ""),
+        ("5,550,203", "", Amount(Decimal(5550203)), "format=en"),
+        ("5,550,000", "", Amount(Decimal(5550203)), "format=en|digits=3"),
+        ("5,6", "million", Amount(Decimal(5550203)), "format=de|decimals=1|scale=million"),
+        ("15.1", "billion", Amount(Decimal(15144253), 3), "format=en|decimals=1|scale=billion"),
+        ("44.9", "percent", Amount(Decimal("0.449")), "format=en|decimals=1|scale=percent"),
+        ("0.4", "percent", Amount(Decimal("-0.4"), -2), "format=en|sign=none"),
+        ("5.7", "million", Amount(Decimal(5550203)), None),
+    ],
+)
+def test_the_view_that_spells_a_number_as_its_author_did(written, scale, amount, options):
+    view = view_for(written, amount, "5 550 203", scale)
+    assert options == (view and "|".join(map("=".join, view.arguments())))
+
+
+@given(
+    st.decimals(-(10**12), 10**12, places=3),
+    st.sampled_from(["en", "de", "fr", "en-IN"]),
+    st.sampled_from(["", "thousand", "million"]),
+    st.integers(0, 3),
+)
+def test_any_spelling_is_found_again(number, locale, scale, decimals):
+    written = spell(Amount(number), View(format=locale, scale=scale, decimals=decimals))
+    assert spell(Amount(number), view_for(written, Amount(number), scale=scale)).split() == written.split()
 
 
 @pytest.mark.parametrize(

@@ -18,9 +18,8 @@ from taintcrawl.store.database import Database
 from taintcrawl.store.kept import kept_in
 from taintcrawl.store.schema import directives
 from taintcrawl.store.tables import metadata
-from taintcrawl.store.views import feeds_of
 from taintcrawl.web.app import make_app
-from taintcrawl.wiki.markup import with_values
+from taintcrawl.wiki.push import refreshed
 from taintcrawl.wiki.store import rename_page
 from tests.released.conftest import RECORDS
 from tests.released.surface import ORIGIN
@@ -158,6 +157,6 @@ def test_a_wiki_page_keeps_its_values_through_a_move(released_file, grown_syntax
     with Database.open(str(released_file)) as database, database.write() as connection:
         rename_page(connection, "Synced", "Moved")
         text = PAGES["Synced"]["wikitext"].replace("value=120", "value=0")
-        pushed = with_values(text, "Moved", *feeds_of(connection, "Moved"), kept_in(connection, "Moved"))
+        pushed = refreshed(connection, "Moved", text)[0]
     assert "value=120}}" in pushed
     assert "value=12, 7}}" in pushed

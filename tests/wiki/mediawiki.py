@@ -1,8 +1,12 @@
 """A real MediaWiki from Debian's package, on SQLite and PHP's own server."""
 
+import atexit
 import os
+import shutil
 import subprocess
+import tempfile
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 
 import lxml.html
@@ -12,6 +16,7 @@ from tests.support.commands import cli, cli_json
 from tests.support.processes import free_port, is_listening, started, wait_until
 
 HOME = Path("/usr/share/mediawiki")
+NO_SERVER = "http://127.0.0.1:0"
 PASSWORD = "a password for tests"
 BOT_PASSWORD = "0123456789abcdefghijklmnopqrstuv"
 
@@ -22,11 +27,13 @@ $wgJobRunRate = 0;
 $wgMainCacheType = CACHE_DB;
 $wgCacheDirectory = __DIR__ . '/cache';
 $wgLocalisationCacheConf['store'] = 'array';
+$wgLocalisationCacheConf['manualRecache'] = is_file(__DIR__ . '/cache/en.l10n.php');
 $wgPasswordDefault = 'B';
 $wgRateLimits = file_exists(__DIR__ . '/rate-limit')
     ? ['edit' => ['&can-bypass' => false, 'user' => [1, 2]]] : [];
 if (file_exists(__DIR__ . '/private')) { $wgGroupPermissions['*']['read'] = false; }
 if (file_exists(__DIR__ . '/short-answers')) { $wgAPIMaxResultSize = 3000; }
+if (file_exists(__DIR__ . '/few-nodes')) { $wgMaxPPNodeCount = 20000; }
 $wgHooks['ApiMaxLagInfo'][] = function (&$info) {
     if (@unlink(__DIR__ . '/lag')) { $info['lag'] = 60; }
 };
@@ -34,8 +41,8 @@ $wgHooks['ApiMaxLagInfo'][] = function (&$info) {
 
 
 class RunningWiki:
-    def __init__(self, folder, port, maintain):
-        self.maintain = maintain
+    def __init__(self, folder, port):
+        self.maintain = partial(maintain, folder)
         self.folder = folder
         self.api = f"http://127.0.0.1:{port}/api.php"
         self.editor = mwclient.Site(f"127.0.0.1:{port}", "/", scheme="http")
@@ -78,40 +85,41 @@ class RunningWiki:
             (self.folder / name).unlink(missing_ok=True)
 
 
+def maintain(folder, script, *arguments, input=None):
+    command = ["php", HOME / "maintenance" / script, *arguments]
+    environment = os.environ | {"MW_CONFIG_FILE": str(folder / "LocalSettings.php")}
+    done = subprocess.run(command, env=environment, input=input, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@cache
+def installed():
+    """Installing takes seconds, so it is done once, and each test gets a copy."""
+    folder = Path(tempfile.mkdtemp(prefix="mediawiki-"))
+    atexit.register(shutil.rmtree, folder)
+    where = [f"--dbpath={folder}", f"--confpath={folder}", f"--server={NO_SERVER}", "--scriptpath="]
+    what = ["--dbtype=sqlite", f"--pass={PASSWORD}", "--skins=Vector", "Test wiki", "Editor"]
+    maintain(folder, "install.php", *where, *what)
+    with (folder / "LocalSettings.php").open("a") as settings:
+        settings.write(SETTINGS)
+    # An administrator, to show that the bot leaves protected pages alone although it need not.
+    maintain(folder, "createAndPromote.php", "--bot", "--sysop", "Robot", PASSWORD)
+    grants = "--grants=basic,highvolume,editpage,createeditmovepage,editprotected"
+    maintain(folder, "createBotPassword.php", "--appid=sync", grants, "Robot", BOT_PASSWORD)
+    return folder
+
+
 @contextmanager
 def mediawiki(folder):
     port, settings = free_port(), folder / "LocalSettings.php"
+    shutil.copytree(installed(), folder, dirs_exist_ok=True)
+    text = settings.read_text().replace(str(installed()), str(folder))
+    settings.write_text(text.replace(NO_SERVER, f"http://127.0.0.1:{port}"))
     environment = os.environ | {"MW_CONFIG_FILE": str(settings)}
-
-    def maintain(script, *arguments):
-        command = ["php", HOME / "maintenance" / script, *arguments]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-
-    where = [
-        f"--dbpath={folder}",
-        f"--confpath={folder}",
-        f"--server=http://127.0.0.1:{port}",
-        "--scriptpath=",
-    ]
-    maintain(
-        "install.php",
-        "--dbtype=sqlite",
-        *where,
-        f"--pass={PASSWORD}",
-        "--skins=Vector",
-        "Test wiki",
-        "Editor",
-    )
-    settings.write_text(settings.read_text() + SETTINGS)
-    # An administrator, to show that the bot leaves protected pages alone although it need not.
-    maintain("createAndPromote.php", "--bot", "--sysop", "Robot", PASSWORD)
-    grants = "--grants=basic,highvolume,editpage,createeditmovepage,editprotected"
-    maintain("createBotPassword.php", "--appid=sync", grants, "Robot", BOT_PASSWORD)
     command = ["php", "-d", "opcache.enable_cli=1", "-S", f"127.0.0.1:{port}", "-t", HOME]
     with started(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         wait_until(lambda: is_listening(port))
-        yield RunningWiki(folder, port, maintain)
+        yield RunningWiki(folder, port)
 
 
 def sync(*options):

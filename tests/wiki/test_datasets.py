@@ -59,6 +59,7 @@ def test_an_editors_year(wiki, site, store, monkeypatch):
     posted = '{{EXTRACT:%s|post={"query":[]}|name=api|key=Region|row=Population|row=latest|max-change=5%%}}'
     wiki.save("Data", DIRECTIVE % (site.url("/") + "|latest:Population") + posted % site.url("/api"))
     wiki.save("Oslo", "{{FIGURE:pop|0301|format=en}}{{FIGURE:pop|0301|show=cite}}")
+    wiki.save("Noticed", "{{Figure|pop|0314|show=notice}}")
     assert cycle() == dict.fromkeys(["Data", "Oslo", DATA, "Template:Figure/data/api"])
     assert articles() == expected(most="2025K4")
     today = time.strftime("%Y-%m-%d", time.gmtime())
@@ -72,7 +73,9 @@ def test_an_editors_year(wiki, site, store, monkeypatch):
     assert "Town 0301  0301  20,010 2025K4  20,100 2025K4  revised" in preview
     assert len(preview) < 600
     assert sync().keys() == {DATA, "Template:Figure/data/api"}
-    assert wiki.latest(DATA)["comment"].startswith("pop: 2025K4, 1 revised; source: http")
+    assert wiki.latest(DATA)["comment"].startswith(
+        "pop: 2025K4, 1 revised (0301 20,010 → 20,100); source: http"
+    )
     wiki.maintain("runJobs.php", "--type=htmlCacheUpdate")
     assert "20,100" in wiki.cached_html("Oslo")
 
@@ -85,7 +88,9 @@ def test_an_editors_year(wiki, site, store, monkeypatch):
     assert cycle().keys() == {"Data", DATA, "Template:Figure/data/api"}
     assert wiki.latest(DATA)["comment"].startswith("pop: 2026K1, 347 updated, 3 held")
     assert articles() == expected(most="2026K1", k0314="2025K4", k0327="2025K4", k0340="2025K4")
-    assert [wiki.view(f"Town {code}")[1] for code in ("0301", "0314")] == [[], UNDER_REVIEW]
+    # A held figure is the same bare text. Only a page that asks for the notice gets it.
+    assert wiki.render("[[{{Figure|pop|0314|show=period}}]]") == ("2025K4", [])
+    assert [wiki.view(title)[1] for title in ("Town 0314", "Noticed")] == [[], UNDER_REVIEW]
     assert [code for code in codes if store.page(f"Town {code}").tainted] == ["0314", "0327", "0340"]
 
     def figures(name):
@@ -100,9 +105,9 @@ def test_an_editors_year(wiki, site, store, monkeypatch):
 
     cli("dataset", "accept", "pop", "0327")
     wiki.save("Data", wiki.text("Data").partition("</noinclude>")[2])
-    assert (sync().keys(), causes(store, "Data")) == ({DATA, "Template:Figure/data/api"}, [])
+    assert (sync().keys(), causes(store, "Data")) == ({DATA}, [])
     assert articles() == expected(most="2026K1", k0314="2025K4", k0340="2025K4")
-    assert wiki.view("Town 0314")[1] == []
+    assert wiki.view("Noticed")[1] == []
     edits = wiki.editor.api("query", list="recentchanges", rcuser="Robot", rcprop="title|flags", rclimit=500)
     assert {("bot" in each, "Town" in each["title"]) for each in edits["query"]["recentchanges"]} == {
         (True, False)

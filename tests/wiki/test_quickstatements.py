@@ -78,3 +78,13 @@ def test_a_dataset_is_exported_by_a_mapping(site, store, tmp_path, period, quali
 )
 def test_a_unit_may_scale_its_figure(unit, power):
     assert wikidata_unit(unit, {unit: "Q1"}) == ("Q1", power)
+
+
+def test_an_unchanged_figure_in_a_new_year_is_not_merged_into_the_old_statement(site, store, tmp_path):
+    url = site.serve("/", "Code,2024,2025\n0301,500,500\n1103,70,71\n", type="text/csv")
+    store.put("Data", "{{EXTRACT:%s|name=pop|key=Code|column=latest|property=P1082}}" % url)
+    store.check()
+    (tmp_path / "items.csv").write_text("0301,Q1\n1103,Q2\n")
+    result = cli("wiki", "quickstatements", "--dataset", "pop", "--items", tmp_path / "items.csv")
+    assert [line[:11] for line in result.stdout.splitlines()] == ["Q2\tP1082\t71"]
+    assert "Q1: left out: the statement for 2024 has that value" in result.stderr

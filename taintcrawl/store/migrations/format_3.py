@@ -1,7 +1,7 @@
 """Format 3."""
 
 from alembic.operations import Operations
-from sqlalchemy import Column, Double, Text
+from sqlalchemy import Boolean, Column, Double, Text
 
 from taintcrawl.directives.names import FIRST_NAMES
 from taintcrawl.store.migrations.cells import cells_to_figures
@@ -26,3 +26,10 @@ def upgrade(op: Operations) -> None:
     prefixes = ("xpath", "css", "regex", "json", "latest", "fixed")
     keep_regexes(op.get_bind(), names=_NAMES_OF_FORMAT_2, prefixes=prefixes)
     cells_to_figures(op.get_bind())
+    op.create_table(
+        "quotes",
+        Column("page", Text, primary_key=True),
+        Column("subject", Text, primary_key=True),
+        Column("quote", Text, nullable=False),
+        Column("waits", Boolean, nullable=False),
+    )

@@ -1,0 +1,1 @@
+"""What a page shows in each slot: figures, calculations and tables, and when an author's own text stands."""
