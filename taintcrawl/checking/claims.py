@@ -16,8 +16,14 @@ from taintcrawl.directives.views import PLAIN, View
 from taintcrawl.directives.wikitext import quote
 from taintcrawl.figures.model import Figure
 from taintcrawl.figures.releases import Entry, Origin
-from taintcrawl.figures.settling import publish
-from taintcrawl.figures.showing import NoNumberError, amount_shown, show, single_figure
+from taintcrawl.figures.showing import (
+    NoNumberError,
+    amount_shown,
+    show,
+    single_entry,
+    single_figure,
+    witnessed,
+)
 from taintcrawl.quantities.numbers import framed_number, last_digit, relative_change
 
 _ITSELF = ("value", "raw")
@@ -65,7 +71,8 @@ def _doubt(claim: Claim, entry: Entry, max_change: float | None) -> str | None:
 
 
 def _earlier(entry: Entry) -> Iterable[Figure]:
-    return filter(None, (entry.previous, entry.replaced))
+    witnesses = witnessed(entry.figure) if entry.figure else []
+    return filter(None, (entry.previous, entry.replaced, *witnesses[::-1], *entry.series[::-1]))
 
 
 def _fits(claim: Claim, entry: Entry) -> bool:
@@ -87,6 +94,8 @@ def has_turned(old: Entry, new: Entry, view: View) -> bool:
 def doubt_about_values(stored: StoredDirective, new: Extraction) -> str | None:
     """For a directive that shows its own values."""
     directive, claims, old = stored.directive, stored.state.claims, stored.state.values
+    if directive.view and directive.view.scale and not single_figure(new, directive.decimal_mark).number:
+        return f"{quote(new.items[0])} is not clearly a number to scale: add decimal=. or decimal=,"
     if claims:
         entry = _entry_after(stored, new)
         return dispute(claims, entry, partial(_wanted, directive, new, entry), directive.max_change)
@@ -113,7 +122,7 @@ def _entry_after(stored: StoredDirective, new: Extraction) -> Entry:
     old, mark = stored.state.values, stored.directive.decimal_mark
     # A directive that has been edited may have read another series before.
     before = single_figure(old, mark) if old and old is not new and not old.is_of_other_reading else None
-    return publish(Entry(figure=before), single_figure(new, mark), "")
+    return single_entry(Entry(figure=before), new, mark)
 
 
 def _wanted(directive: Directive, new: Extraction, entry: Entry, claim: Claim) -> str:

@@ -1,6 +1,6 @@
 """A release from a document. It runs in a worker, and needs nothing from earlier releases."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -11,6 +11,7 @@ from taintcrawl.checking.extraction import extract, member_for
 from taintcrawl.checking.model import Cause, CheckFailedError, Extraction
 from taintcrawl.checking.reads import query_of
 from taintcrawl.checking.verdict import fingerprint
+from taintcrawl.directives.figure_calls import ALL_KEYS, plain_key
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.wikitext import quote
 from taintcrawl.documents.markup import tree_text
@@ -19,11 +20,13 @@ from taintcrawl.documents.tables.keyed import Dated, KeyedCells, Place, find_key
 from taintcrawl.documents.tables.messages import NoSuchCellError, listed
 from taintcrawl.documents.text import collapse
 from taintcrawl.figures.guards import unexpected
+from taintcrawl.figures.judging import has_same_unit
 from taintcrawl.figures.model import Figure
-from taintcrawl.figures.order import days_of
+from taintcrawl.figures.order import days_of, is_later
 from taintcrawl.figures.places import Places
 from taintcrawl.figures.releases import Doubt, Origin, Release, Row, Withheld
 from taintcrawl.quantities.cells import is_missing
+from taintcrawl.quantities.labels import all_stems
 from taintcrawl.quantities.numbers import is_ambiguous, shared_mark, sure_number
 from taintcrawl.selectors.explain import error_page_note
 from taintcrawl.selectors.items import Item
@@ -32,8 +35,13 @@ _LONGEST_TEXT = 1000
 _ROWS_SAMPLED = 2000
 
 
-def read_release(document: Document, directive: Directive, max_keys: int) -> tuple[Extraction, Release]:
-    """The release, and what `extract` tells of its document: the date, and whether it is an error page."""
+def read_release(
+    document: Document, directive: Directive, max_keys: int, series: Collection[str] = ()
+) -> tuple[Extraction, Release]:
+    """The release, and what `extract` tells of its document: the date, and whether it is an error page.
+
+    The keys in `series` are read with all their periods.
+    """
     assert directive.key_column
     member, query = member_for(document, directive), query_of(directive)
     try:
@@ -46,6 +54,8 @@ def read_release(document: Document, directive: Directive, max_keys: int) -> tup
     reader = _RowReader(member, found, directive)
     names = {key: each.name(row) for each in found.tables for row, key in each.keys.items()}
     rows = {_clean(key): reader.row(key, _clean(names[key])) for key in found.places}
+    for key, places in _places_of_series(found, series).items():
+        rows[_clean(key)] = reader.with_periods(rows[_clean(key)], found.places[key], places)
     about = extract(document, replace(directive, key_column=None, rows=(), columns=(), table=None), 1)
     table = found.tables[0].table
     title = _clean(next(iter(table.titles), table.name))
@@ -87,6 +97,20 @@ class _RowReader:
             return Row(label, hold=Withheld(Doubt.DOUBTFUL, reason, figure), previous=previous)
         return Row(label, figure, None, previous)
 
+    def with_periods(self, row: Row, own: list[Place], places: list[Place]) -> Row:
+        """A period that stands twice, or is in doubt, is left out."""
+        if not (latest := row.figure or (row.hold and row.hold.figure)):
+            return row
+        by_period: dict[str, list[Figure]] = {}
+        for place in places:
+            if _text(place) and not _doubt(place) and _words_of(place) == _words_of(own[0]):
+                figure = self._figure(place, None).shown()
+                if figure.number and figure.period_end and is_later(latest, figure):
+                    by_period.setdefault(figure.period_end, []).append(figure)
+        earlier = (found[0] for _, found in sorted(by_period.items()) if len(found) == 1)
+        series = (*(each for each in earlier if has_same_unit(each, latest)), latest.shown())
+        return replace_fields(row, series=series)
+
     def _figure(self, place: Place, dated: Dated | None) -> Figure:
         each, row, column = place
         figures = self._places.figures_of(each.table)
@@ -121,6 +145,21 @@ class _RowReader:
             return f"{quote(text)} has unreadable characters"
         hold = unexpected(text, self._expect)
         return f"it {hold.detail}" if hold else ""
+
+
+def _places_of_series(found: KeyedCells, keys: Collection[str]) -> dict[str, list[Place]]:
+    places: dict[str, list[Place]] = {}
+    for each in found.tables if keys else ():
+        for row, key in each.keys.items():
+            if ALL_KEYS in keys or plain_key(key) in keys:
+                places.setdefault(key, []).extend((each, row, column) for column in each.columns)
+    return places
+
+
+def _words_of(place: Place) -> object:
+    """What its period's label says besides: "2023 target" is of another series than "2024"."""
+    dating = place[0].table.dating(*place[1:])
+    return dating and all_stems(dating.written)
 
 
 def _text(place: Place) -> str:

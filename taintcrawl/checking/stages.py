@@ -91,7 +91,7 @@ class Check:
 def earlier_reading(check: Check, hop: Hop, config: Config) -> Observation | None:
     """The stored run, if any, that read these very bytes as its next hop."""
     state, index = check.stored.state, len(check.hops)
-    if state.rules != DIGEST_RULES:
+    if state.rules != DIGEST_RULES or state.must_read:
         return None
     if index < len(state.baseline) and hop.has_same_bytes(state.baseline[index]):
         return Observation(state.baseline, state.values)
@@ -145,7 +145,10 @@ async def extract_values(check: Check, workers: Workers) -> None:
             from taintcrawl.checking.read_dataset import read_release
 
             most = workers.config.max_keys
-            check.values, check.release = await workers.run(read_release, check.hops[-1:], directive, most)
+            series = frozenset(check.stored.state.series)
+            check.values, check.release = await workers.run(
+                read_release, check.hops[-1:], directive, most, series
+            )
             if current and current.rules != FIGURE_RULES and (baseline := check.stored.state.baseline):
                 with suppress(CheckFailedError):  # the snapshot has been pruned
                     _, check.last_release = await workers.run(read_release, baseline[-1:], directive, most)

@@ -94,6 +94,8 @@ class State(Struct, frozen=True, omit_defaults=True):
     starts_reviewed: bool = False  # the first check opens no taint
     parts: tuple[Part, ...] = ()
     claims: tuple[Claim, ...] = ()  # what its page shows, until the source has borne that out
+    series: tuple[str, ...] = ()  # the keys of a dataset whose earlier periods are wanted
+    must_read: bool = False  # more is wanted of the source than the last check read
 
 
 class StoredDirective(Struct, frozen=True):

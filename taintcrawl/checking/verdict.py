@@ -142,6 +142,7 @@ def _adopt(state: State, seen: Observation, now: float) -> State:
         rules=state.rules,
         since=state.since or now,
         changes=state.changes,
+        series=state.series,
     )
     return _with_change(after, now) if differ and state.values else after
 

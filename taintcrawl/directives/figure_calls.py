@@ -21,6 +21,7 @@ from taintcrawl.errors import DirectiveError, TaintcrawlError
 CALL_OPENING = re.compile(r"\{\{\s*+(?P<kind>figure|(?-i:CALC|TABLE))\s*+:", KEYWORD_FLAGS)
 FIGURE_OPENING = re.compile(r"\{\{\s*+figure\s*+:", KEYWORD_FLAGS)
 KINDS = ("FIGURE", "CALC", "TABLE")
+ALL_KEYS = "{{{}}}"  # in place of a key that a template's caller gives, or of every key
 MOST_ROWS = 1000
 _LONGEST_CALL = 2000
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -65,6 +66,11 @@ class FigureCall(NamedTuple):
             return [step._replace(period=step.period or self.view.period) for step in steps]
         keys: Sequence[str | None] = (self.table.keys or [None]) if self.table else [self.key or ""]
         return [Input(self.name, key, self.view.period) for key in keys]
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether it needs periods before the newest two."""
+        return any(each.period for each in self.inputs) or bool(self.table and len(self.table.keys) == 1)
 
     @property
     def subject(self) -> str:

@@ -95,6 +95,12 @@ def stable_url(url: str) -> str:
     return f"{path}?{'&'.join(stable)}" if stable else path
 
 
+def public_url(url: str) -> str:
+    """`url` as it may be published: as it is, unless it has a session id, a signature or the like."""
+    stable = stable_url(url)
+    return url if len(stable) == len(url.partition("#")[0]) else stable
+
+
 def _name_and_value(parameter: str) -> tuple[str, str]:
     name, _, value = parameter.partition("=")
     return unquote_plus(name).lower(), unquote_plus(value)

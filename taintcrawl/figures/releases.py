@@ -31,6 +31,7 @@ class Withheld(Struct, frozen=True, array_like=True, gc=False):
     figure: Figure | None = None  # that accepting publishes
     previous: Figure | None = None  # with it
     label: str = ""  # that the row has now
+    series: tuple[Figure, ...] = ()
 
     def is_same(self, other: "Withheld") -> bool:
         if self.figure and other.figure:
@@ -39,7 +40,7 @@ class Withheld(Struct, frozen=True, array_like=True, gc=False):
         return self.doubt is other.doubt or {self.doubt, other.doubt} == {Doubt.BLANK, Doubt.VANISHED}
 
 
-class Entry(Struct, frozen=True, array_like=True, gc=False):
+class Entry(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """All that a dataset knows of one key."""
 
     label: str = ""
@@ -48,6 +49,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     replaced: Figure | None = None  # that pages showed before
     previous: Figure | None = None  # of the period before
     hold: Withheld | None = None
+    series: tuple[Figure, ...] = ()  # all its periods, oldest first, if a page has asked for them
 
 
 class Row(Struct, frozen=True, array_like=True, gc=False):
@@ -57,6 +59,7 @@ class Row(Struct, frozen=True, array_like=True, gc=False):
     figure: Figure | None = None
     hold: Withheld | None = None
     previous: Figure | None = None  # the period before, as this release has it
+    series: tuple[Figure, ...] = ()
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):

@@ -51,6 +51,7 @@ def settle(
     stale = stale or ("the file is dated before the last release" if age < 0 else None)
     continues = dataset.origin is None or dataset.origin.selection == release.origin.selection
     doubts = judge_keys(old, release, rules, is_same_selection=continues)
+    doubts = (dict(_revised_too_far(old, release, rules)) if continues else {}) | doubts
     fresh, unchanged, holds = _sort_keys(old, release, doubts, is_newer=age > 0)
     if objection := stale or next(_objections(directive, dataset, release, holds, doubts), None):
         doubt = Doubt.STALE if stale else Doubt.DOUBTFUL
@@ -60,7 +61,7 @@ def settle(
     published = {}
     for key, figure in fresh.items():
         entry, row = old.get(key, _UNSEEN) if continues else _UNSEEN, release.rows[key]
-        published[key] = publish(entry, replace(figure, release=number), row.label, row.previous)
+        published[key] = publish(entry, replace(figure, release=number), row.label, row.previous, row.series)
     held = _newly_held(old, release, holds, number)
     entries = {
         key: replace(entry, hold=None) for key, entry in old.items() if entry.hold and key not in holds
@@ -74,6 +75,28 @@ def settle(
     remarks = f"all are held, because {objection}" if objection and waiting else _remarks(published, dataset)
     summary = summarise(published, waiting, is_first=not dataset.releases)
     return Settlement(number, release.origin, entries, list(fresh), list(held), waiting, summary, remarks)
+
+
+def _revised_too_far(old: Mapping[str, Entry], release: Release, rules: Rules) -> Iterator[tuple[str, Hold]]:
+    """Pages show the earlier periods of these keys too."""
+    for key, row in release.rows.items():
+        known = {each.period_end: each for each in old[key].series} if row.series and key in old else {}
+        for figure in row.series[:-1] if known else ():
+            if (was := known.get(figure.period_end)) and (hold := past_max_change(was, figure, rules)):
+                yield key, Hold(hold.reason, f"{hold.detail}, for {figure.period}")
+
+
+def _joined(old: tuple[Figure, ...], new: tuple[Figure, ...]) -> tuple[Figure, ...]:
+    """A period stays when it leaves the source's table, unless the unit has changed."""
+    first = new[0] if new else None
+    return (
+        *(
+            each
+            for each in old
+            if first and each.period_end < first.period_end and has_same_unit(each, first)
+        ),
+        *new,
+    )
 
 
 def _sort_keys(
@@ -117,7 +140,7 @@ def _newly_held(
         if not (entry.hold and entry.hold.is_same(hold)):
             if hold.figure:
                 row, held = release.rows[key], replace(hold.figure, release=number)
-                hold = Withheld(hold.doubt, hold.reason, held, row.previous, row.label)
+                hold = Withheld(hold.doubt, hold.reason, held, row.previous, row.label, row.series)
             entries[key] = replace(entry, hold=hold)
     return entries
 
@@ -128,20 +151,24 @@ def _refreshed(entry: Entry, row: Row, rules: Rules) -> Entry:
     assert shown
     if figure and not is_as_stored(shown, figure):
         entry = replace(entry, figure=replace(figure, place=shown.place, release=shown.release))
+    if row.series or entry.series:
+        entry = replace(entry, series=_joined(entry.series, row.series))
     if not (new and has_same_unit(new, shown)):
         return entry
     is_doubtful = old and (new.period_end < old.period_end or past_max_change(old, new, rules))
     return entry if is_doubtful or (old and old.is_same(new)) else replace(entry, previous=new)
 
 
-def publish(entry: Entry, figure: Figure, label: str, previous: Figure | None = None) -> Entry:
+def publish(
+    entry: Entry, figure: Figure, label: str, previous: Figure | None = None, series: tuple[Figure, ...] = ()
+) -> Entry:
     """The entry once pages show this figure. `previous` is the period before, by the same release."""
     shown = entry.figure and entry.figure.shown()
     change = change_between(shown, figure)
     previous = previous or {Change.REVISION: entry.previous, Change.OLDER_PERIOD: None}.get(change, shown)
     if previous and not has_same_unit(figure, previous):
         previous = None
-    return Entry(label, figure, change, shown, previous)
+    return Entry(label, figure, change, shown, previous, None, _joined(entry.series, series))
 
 
 def change_between(old: Figure | None, new: Figure) -> Change:

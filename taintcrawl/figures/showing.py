@@ -9,21 +9,19 @@ from msgspec.structs import replace
 
 from taintcrawl.directives.spelling import EXACT, Amount, spell, viewed
 from taintcrawl.directives.views import View
-from taintcrawl.documents.urls import host_of
+from taintcrawl.documents.urls import host_of, public_url
 from taintcrawl.errors import TaintcrawlError
-from taintcrawl.figures.model import Figure
+from taintcrawl.figures.model import Figure, Setting
 from taintcrawl.figures.releases import Entry, Origin
+from taintcrawl.figures.settling import publish
 from taintcrawl.quantities.cells import status_flag
 from taintcrawl.quantities.marks import bare
-from taintcrawl.quantities.numbers import settled, sure_number
+from taintcrawl.quantities.numbers import read_number, settled, sure_number
 from taintcrawl.quantities.periods import Period, read_period
-from taintcrawl.quantities.units import unit_in_value
+from taintcrawl.quantities.units import multipliers_in, power_of, read_unit, unit_beside, unit_in_value
 
 if TYPE_CHECKING:
     from taintcrawl.checking.model import Extraction
-
-from taintcrawl.quantities.numbers import read_number
-from taintcrawl.quantities.units import multipliers_in, power_of, read_unit, unit_beside
 
 _ABOUT = (("period",), ("unit",))  # the regex groups that are no part of the value
 _SKELETONS = {2: "yMMMM", 3: "yQQQ", 5: "y"}  # by Period.frequency
@@ -47,7 +45,7 @@ def show(entry: Entry, origin: Origin, view: View, *, is_computed: bool = False)
         case "cite":
             return " ({}, {}, {})".format(*citation(origin, view.locale))
         case "url":
-            return origin.url
+            return public_url(origin.url)
         case "title":
             return citation(origin, "")[0]
         case "retrieved":
@@ -76,7 +74,7 @@ def amount_shown(entry: Entry, view: View) -> Amount | None:
     """The number behind a view, before it is scaled or rounded."""
     now, before = (amount_of(each) if each else None for each in (entry.figure, entry.previous))
     if view.show in ("value", "raw", "previous"):
-        return before if view.show == "previous" else now
+        return now if view.show != "previous" else before and before._replace(power=(now or before).power)
     if not (now and before and view.show in ("change", "percent-change")):
         return None
     change = EXACT.subtract(now.number, before.number)
@@ -91,7 +89,7 @@ def amount_of(figure: Figure) -> Amount | None:
     if not figure.number:
         return None
     number, own = Decimal(figure.number), unit_beside(figure.text.lstrip("-−+0123456789.,' ’"))
-    unit = read_unit(figure.unit)
+    unit = read_unit(figure.unit) | multipliers_in(figure.units if figure.setting is Setting.TEXT else ())
     # The multiplier of "5.6 million" is part of its number already.
     power = 0 if multipliers_in(own) else power_of(unit) or -2 * ("%" in own or unit == {"%"})
     mark = next((mark for mark, each in read_number(figure.text).items() if each == number), ".")
@@ -107,7 +105,7 @@ def citation(origin: Origin, locale: str) -> tuple[str, str, str]:
         for word, at in moments
         if at is not None
     )
-    return origin.title or host_of(origin.url), origin.url, ", ".join(dates)
+    return origin.title or host_of(origin.url), public_url(origin.url), ", ".join(dates)
 
 
 def single_figure(values: "Extraction", decimal_mark: str | None) -> Figure:
@@ -124,7 +122,34 @@ def single_figure(values: "Extraction", decimal_mark: str | None) -> Figure:
     written = groups.get("period", "")
     label = read_period(bare(written))
     first, last = (day.isoformat() for day in label.period) if label else ("", "")
-    return Figure(text, number, written, first, last, groups.get("unit", unit), status_flag(text))
+    figure = Figure(text, number, written, first, last, groups.get("unit", unit), status_flag(text))
+    # A regex may have taken the number and left the word "million" after it.
+    read = next((each for each in values.figures if each.text == text and each.setting is Setting.TEXT), None)
+    return (
+        replace(figure, setting=Setting.TEXT, units=tuple(unit_beside(" ".join(read.around[1].split()[:1]))))
+        if read
+        else figure
+    )
+
+
+def witnessed(figure: Figure) -> list[Figure]:
+    """The earlier periods of its series that its document shows, oldest first. Each has only its last day."""
+    mark = amount.mark if (amount := amount_of(figure)) else None
+    return [
+        Figure(text, settled(sure_number(text), mark), period_end=day, unit=figure.unit)
+        for day, text in figure.witnesses
+    ]
+
+
+def single_entry(before: Entry, values: "Extraction", decimal_mark: str | None) -> Entry:
+    """What a directive without `key` shows once it has read these values."""
+    figure = single_figure(values, decimal_mark)
+    series = [each for read in values.figures if read.text == figure.text for each in witnessed(read)]
+    previous = series[-1] if values.is_cell and series and series[-1].number and figure.period_start else None
+    if previous and figure.period_start != figure.period_end:
+        gap = date.fromisoformat(figure.period_start) - date.fromisoformat(previous.period_end)
+        previous = previous if gap.days == 1 else None
+    return replace(publish(before, figure, "", previous), series=tuple(series))
 
 
 def _period(figure: Figure, locale: str) -> str:

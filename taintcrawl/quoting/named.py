@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from urllib.parse import quote
@@ -14,6 +13,7 @@ from taintcrawl.checking.state import StoredDirective
 from taintcrawl.directives.figure_calls import plain_key
 from taintcrawl.directives.spelling import EXACT
 from taintcrawl.figures.model import Figure
+from taintcrawl.figures.order import days_of
 from taintcrawl.figures.releases import Doubt, Entry, Origin
 from taintcrawl.figures.showing import amount_of
 from taintcrawl.quantities.periods import Period, read_period
@@ -92,13 +92,14 @@ class Named:
             return entry if entry and entry.figure else None
         label, series = read_period(period), series_of(entry)
         for index, figure in enumerate(series):
-            if label and _period_of(figure) in label.readings and figure.period_end:
+            if label and any(_is_for(figure, each) for each in label.readings if each):
                 return Entry(entry.label, figure, previous=series[index - 1] if index else None)
         return None
 
     def has_series(self, key: str) -> bool:
         """Whether the key's earlier periods have been read. That waits until a page asks for them."""
-        return True
+        entry = self.entries.get(self.stored_key(key))
+        return not key or bool(entry and entry.series)
 
     def rank(self, figure: Figure, period: str) -> int:
         """From the largest. Equal figures share a rank."""
@@ -115,7 +116,8 @@ class Named:
 
 def series_of(entry: Entry) -> list[Figure]:
     """A key's figures, oldest first."""
-    known = {each.period_end: each for each in (entry.previous, entry.figure) if each}
+    series = (each for each in (entry.previous, *entry.series, entry.figure) if each)
+    known = {each.period_end: each for each in series}
     release = entry.figure.release if entry.figure else 0  # which is the evidence for them all
     return [replace(known[end], release=release) for end in sorted(known)]
 
@@ -126,6 +128,7 @@ def full_size(figure: Figure) -> Decimal | None:
     return amount.number.scaleb(max(amount.power, 0), EXACT) if amount else None
 
 
-def _period_of(figure: Figure) -> Period | None:
-    days = figure.period_start, figure.period_end
-    return Period(*map(date.fromisoformat, days)) if figure.period_end else None
+def _is_for(figure: Figure, period: Period) -> bool:
+    """A witness has only its last day."""
+    first, last = days_of(period)
+    return figure.period_end == last and figure.period_start in (first, "")

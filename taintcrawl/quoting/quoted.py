@@ -69,7 +69,7 @@ def quote_call(calls: Sequence[FigureCall], by_name: Mapping[str, Named]) -> Quo
             return replace(about, rows=rows, origin=named.origin(rows[0].entry)) if rows else about
         entry = _entry(source, named, source.key or "")
     except _UnusableError as error:
-        return replace(about, fault=error.args[0] if error.args else None)
+        return replace(about, fault=error.args[0], hold=error.args[0].detail) if error.args else about
     assert entry.figure
     is_ranked = call.view.show == "rank" and source.key and entry.figure.number
     rank = named.rank(entry.figure, source.period) if is_ranked else None

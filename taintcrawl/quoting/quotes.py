@@ -10,8 +10,8 @@ from taintcrawl.checking.claims import dispute, has_turned
 from taintcrawl.directives.figure_calls import FigureCall
 from taintcrawl.directives.slots import Slot
 from taintcrawl.directives.values import Claim
-from taintcrawl.documents.tables.cell_text import is_missing
 from taintcrawl.figures.releases import Entry, Origin
+from taintcrawl.quantities.cells import is_missing
 from taintcrawl.quoting.quoted import Quoted
 from taintcrawl.quoting.writing import FOLLOWS_THE_FIGURE, text_of
 
@@ -30,14 +30,16 @@ Shown = Mapping[str, Sequence[tuple[str, str]]]  # by subject: what each slot's 
 
 
 def needs_memory(calls: Iterable[FigureCall]) -> bool:
-    return any(call.formula or call.view.sign for call in calls)
+    return any(call.formula or call.table or call.view.sign or call.view.period for call in calls)
 
 
 def weigh(quote: Quote, calls: Sequence[FigureCall], given: Quoted) -> tuple[Quote, Quoted]:
     """What the page now remembers, and what it shows. `calls` are all that it has for the subject."""
     kept = replace(given, entry=quote.entry, origin=quote.origin, is_computed=bool(calls[0].formula))
     if not (given.entry or given.rows):
-        return quote, replace(kept if quote.entry else given, is_disputed=bool(quote.claims))
+        return quote, replace(
+            replace(kept, fault=None) if quote.entry else given, is_disputed=bool(quote.claims)
+        )
     if quote.claims:
         limit = None if given.is_computed or not given.readers else given.readers[0].directive.max_change
         reason = dispute(
@@ -54,7 +56,10 @@ def weigh(quote: Quote, calls: Sequence[FigureCall], given: Quoted) -> tuple[Quo
 
 def agreed(calls: Sequence[FigureCall], given: Quoted) -> Quote:
     """Once the page has been given what the sources have now."""
-    return Quote((), given.entry, given.origin) if needs_memory(calls) else Quote()
+    entry = given.entry and Entry(
+        figure=given.entry.figure and given.entry.figure.shown(), previous=given.entry.previous
+    )
+    return Quote((), entry, given.origin) if needs_memory(calls) else Quote()
 
 
 def shown_in(slots: Iterable[Slot]) -> Shown:

@@ -78,7 +78,7 @@ def markup_of(quoted: Quoted, view: View, call: FigureCall | None, markup: Marku
         title, url, dates = citation(quoted.origin, view.locale)
         return f"&#32;({markup.link(url, title)}, {markup.escape(dates)})"
     if view.show == "url":
-        return markup.url(quoted.origin.url)
+        return markup.url(text_of(quoted, view))
     if quoted.feed and quoted.feed.directive.template:
         return quoted.feed.as_wikitext()
     return markup.escape(text_of(quoted, view, call), before)

@@ -20,7 +20,7 @@ from taintcrawl.directives.model import Directive
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.items import CheckItem
 from taintcrawl.sandbox.pool import Sandbox
-from taintcrawl.services.runner import crawl_settings, run_spider
+from taintcrawl.services.runner import Listeners, crawl_settings, run_spider
 from taintcrawl.spiders.chain import ChainSpider, Plan
 from taintcrawl.steps.route import BROWSER
 from taintcrawl.steps.suggest import lasting_follow
@@ -51,15 +51,20 @@ class _TrialSpider(ChainSpider):
         return self.stored_ids()
 
 
+def check_scratch(scratch: Database, config: Config, listeners: Listeners | None = None) -> None:
+    """Check every directive of a store from Database.scratch(). Nobody is notified, and nothing exported."""
+    settings = crawl_settings(config)
+    settings.setdict(_NO_OUTPUT, priority="cmdline")
+    run_spider(_TrialSpider, scratch, settings, listeners, force=True)
+
+
 def run_trial(scratch: Database, config: Config, directive: Directive) -> Observation:
     """Run a directive from nothing. Its hops' bodies are left in `scratch`, from Database.scratch()."""
     with scratch.write() as connection:
         replace_directives(connection, {"Trial": []}, time.time())
         replace_directives(connection, {"Trial": [replace(directive, dst=None)]}, time.time())
     items: list[CheckItem] = []
-    settings = crawl_settings(config)
-    settings.setdict(_NO_OUTPUT, priority="cmdline")
-    run_spider(_TrialSpider, scratch, settings, {item_scraped: lambda item: items.append(item)}, force=True)
+    check_scratch(scratch, config, {item_scraped: lambda item: items.append(item)})
     if not (items and items[0].checker):
         raise TaintcrawlError("a component of the Scrapy project ended the run before it had a result")
     check = items[0].checker.check

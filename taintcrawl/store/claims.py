@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from taintcrawl.checking.state import State
 from taintcrawl.checking.verdict import fingerprint
@@ -14,10 +14,11 @@ from taintcrawl.directives.views import PLAIN
 from taintcrawl.figures.showing import single_figure
 from taintcrawl.quoting.quoted import quote_call
 from taintcrawl.quoting.quotes import Quote, Shown, new_claims
+from taintcrawl.store.directives import save_states
 from taintcrawl.store.figure_views import load_for_calls
 from taintcrawl.store.quotes import Quotes
 from taintcrawl.store.schema import directives
-from taintcrawl.store.sql import rows_among, to_json
+from taintcrawl.store.sql import rows_among
 from taintcrawl.store.stored_directives import decode_state, directives_of_page
 
 
@@ -55,7 +56,7 @@ def note_claims(
                 claims += new_claims(slots, was, period, is_revert=title in reverted)
                 if tuple(claims) != quote.claims:
                     edits[place] = replace(quote, claims=tuple(claims), since=0)
-    save_claims(connection, states, now)
+    save_states(connection, states, now)
     return edits
 
 
@@ -75,7 +76,7 @@ def note_edited_items(
             ]
             if tuple(claims) != state.claims:
                 states[stored.id] = with_claims(state, claims)
-    save_claims(connection, states, now)
+    save_states(connection, states, now)
 
 
 def _by_subject(slots: Iterable[Slot]) -> dict[str, list[Slot]]:
@@ -94,10 +95,3 @@ def with_claims(state: State, claims: Sequence[Claim]) -> State:
     """The values from before an edit of the directive give way to the author's figure as the baseline."""
     is_replaced = claims and not state.baseline
     return replace(state, claims=tuple(claims), values=None if is_replaced else state.values)
-
-
-def save_claims(connection: Connection, states: Mapping[int, State], now: float) -> None:
-    """The source is then due: it may have moved on to what the person typed."""
-    if rows := [{"directive": each, "state": to_json(state)} for each, state in states.items()]:
-        changes = directives.update().values(version=directives.c.version + 1, due_at=now)
-        connection.execute(changes.where(directives.c.id == bindparam("directive")), rows)

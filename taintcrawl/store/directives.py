@@ -103,6 +103,13 @@ def take_as_reviewed(connection: Connection, holders: Iterable[str]) -> None:
         connection.execute(directives.update().where(directives.c.id == bindparam("directive")), rows)
 
 
+def save_states(connection: Connection, states: Mapping[int, State], now: float) -> None:
+    """For states that have something new to ask of their sources, which are then due."""
+    if rows := [{"directive": each, "state": to_json(state)} for each, state in states.items()]:
+        changes = directives.update().values(version=directives.c.version + 1, due_at=now)
+        connection.execute(changes.where(directives.c.id == bindparam("directive")), rows)
+
+
 def set_scheduled(connection: Connection, holder: str, due_at: float | None) -> None:
     """With no due time, a page's directives are left out of `all` and `due`."""
     needs_change = directives.c.due_at.is_not(None) if due_at is None else directives.c.due_at.is_(None)

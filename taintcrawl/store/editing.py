@@ -22,7 +22,7 @@ from taintcrawl.store import pages as page_store
 from taintcrawl.store.claims import note_claims
 from taintcrawl.store.directives import replace_directives
 from taintcrawl.store.kept import kept_by_title
-from taintcrawl.store.quotes import follow_pages, load_quotes
+from taintcrawl.store.quotes import follow_pages, load_quotes, pages_quoting
 from taintcrawl.store.required_parameters import refresh_required_parameters
 from taintcrawl.store.schema import directives, pages
 from taintcrawl.store.sql import rows_among, storable, to_json
@@ -222,6 +222,7 @@ def _apply(
     names ^= figure_uses.directive_names(connection, held)
     quoting = figure_uses.refresh_uses(connection, held, now)
     figure_uses.follow_names(connection, {name for name, _, _ in names}, now)
+    quoting |= pages_quoting(connection, {name for name, _, _ in names})
     unfed = refresh_required_parameters(connection, {*held, *gained, *lost})
     orphans = [
         StoredTaint(

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.verdict import fingerprint
 from taintcrawl.directives.calls import called_templates, expand_templates, transcluded_text
-from taintcrawl.directives.figure_calls import FigureCall, find_figures, may_show_figures
+from taintcrawl.directives.figure_calls import ALL_KEYS, FigureCall, find_figures, may_show_figures
 from taintcrawl.directives.views import View
 from taintcrawl.errors import LimitError
 from taintcrawl.quoting.quotes import needs_memory
@@ -20,9 +20,7 @@ from taintcrawl.store.schema_figures import quotes
 from taintcrawl.store.sql import insert_many, rows_among
 from taintcrawl.store.taints import StoredTaint, open_taints
 
-OPEN_KEY = "{{{}}}"  # a template's caller gives it, or all keys are used
-# In place of a view, for a figure that is written into its page, and for one that needs its earlier periods.
-IN_PLACE, SERIES = "", "series"
+IN_PLACE = ""  # for a view, if the figure is written into its page, and so needs no data template
 _MOST_ROUNDS = 20
 _Use = tuple[str, str, str, str]
 
@@ -104,13 +102,10 @@ def calls_by_page(
 
 def uses_of(title: str, calls: Iterable[FigureCall]) -> Iterator[_Use]:
     for call in (each for each in calls if not each.fault):
-        for name, key, period in call.inputs:
-            if call.kind == "FIGURE" and not call.marker:
-                view = str(call.view)
-            else:
-                view = SERIES if period or (call.table and len(call.table.keys) == 1) else IN_PLACE
+        for name, key, _ in call.inputs:
+            view = str(call.view) if call.kind == "FIGURE" and not call.marker else IN_PLACE
             if "{{" not in name:
-                yield title, name, OPEN_KEY if call.is_open or key is None else key, view
+                yield title, name, ALL_KEYS if call.is_open or key is None else key, view
 
 
 def flag_faults(
@@ -120,7 +115,7 @@ def flag_faults(
     new: dict[tuple[str, Cause], dict[str, None]] = {}
     for name in sorted(set(names) - {""}):
         query = select(uses.c.page, uses.c.key, uses.c.fault).where(
-            uses.c.name == name, uses.c.key != OPEN_KEY
+            uses.c.name == name, uses.c.key != ALL_KEYS
         )
         rows = list(
             connection.execute(query) if pages is None else rows_among(connection, query, uses.c.page, pages)
@@ -170,7 +165,7 @@ def pages_using(connection: Connection, name: str, keys: Iterable[str]) -> dict[
 
 def views_in_use(connection: Connection, name: str) -> set[View]:
     """Those that a wiki must be able to look up."""
-    query = select(uses.c.view).where(uses.c.name == name, uses.c.view.not_in([IN_PLACE, SERIES]))
+    query = select(uses.c.view).where(uses.c.name == name, uses.c.view != IN_PLACE)
     return set(map(View.parse, connection.scalars(query.distinct())))
 
 

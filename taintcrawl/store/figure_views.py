@@ -10,8 +10,7 @@ from taintcrawl.checking.state import StoredDirective
 from taintcrawl.directives.figure_calls import FigureCall
 from taintcrawl.directives.model import Directive
 from taintcrawl.figures.releases import Entry, Origin
-from taintcrawl.figures.settling import publish
-from taintcrawl.figures.showing import single_figure
+from taintcrawl.figures.showing import single_entry
 from taintcrawl.quoting.named import Named
 from taintcrawl.store import figures
 from taintcrawl.store.readings import Reading, latest_of
@@ -51,18 +50,18 @@ def load_named(connection: Connection, name: str, keys: Collection[str] | None) 
 
 def _add_single(connection: Connection, named: Named, stored: StoredDirective) -> None:
     if readings := latest_of(connection, stored.id):
-        named.entries[""], named.origins[0] = single_entry(readings, stored.directive)
+        named.entries[""], named.origins[0] = entry_after(readings, stored.directive)
         named.reading = readings[-1].id
     holding = IS_OPEN, taints.c.directive == stored.id, taints.c.cause == Cause.GUARD.value
     if taint := connection.scalar(select(taints.c.id).where(*holding).limit(1)):
         named.waiting[""] = taint
 
 
-def single_entry(readings: Sequence[Reading], directive: Directive) -> tuple[Entry, Origin]:
+def entry_after(readings: Sequence[Reading], directive: Directive) -> tuple[Entry, Origin]:
     """What a directive without key= shows after these readings."""
     entry, last = Entry(), readings[-1]
     for reading in readings:
-        entry = publish(entry, single_figure(reading.extraction, directive.decimal_mark), "")
+        entry = single_entry(entry, reading.extraction, directive.decimal_mark)
     return entry, Origin(last.extraction.title, last.url, released_at=last.released_at, read_at=last.read_at)
 
 

@@ -104,7 +104,7 @@ def record_release(connection: Connection, stored: StoredDirective, result: Sett
     matter = None
     if result.newly_held:
         matter = connection.execute(_open_guards(name).order_by(taints.c.id.desc()).limit(1)).one()[0]
-    _save_entries(connection, name, result.entries | (result.waiting if matter else {}), matter)
+    save_entries(connection, name, result.entries | (result.waiting if matter else {}), matter)
     _add_history(connection, name, {key: result.entries[key] for key in result.published}, now, None)
     if result.published and not result.newly_held:
         _announce(connection, name, stored.page, result.headline(name), stored.directive.tags)
@@ -117,11 +117,13 @@ def accept_keys(connection: Connection, name: str, keys: Collection[str], by: st
         if key not in entries or not entries[key].hold:
             raise TaintcrawlError(f"{name} holds nothing for the key {key!r}")
     accepted = {
-        key: publish(entry, entry.hold.figure, entry.hold.label or entry.label, entry.hold.previous)
+        key: publish(
+            entry, entry.hold.figure, entry.hold.label or entry.label, entry.hold.previous, entry.hold.series
+        )
         for key, entry in entries.items()
         if entry.hold and entry.hold.figure
     }
-    _save_entries(connection, name, entries | accepted, None)
+    save_entries(connection, name, entries | accepted, None)
     _add_history(connection, name, accepted, now, storable(by))
     for number in {entry.figure.release for entry in accepted.values() if entry.figure}:
         ours = (releases.c.dataset == name) & (releases.c.number == number)
@@ -139,7 +141,7 @@ def accept_keys(connection: Connection, name: str, keys: Collection[str], by: st
 
 def pass_over(connection: Connection, name: str, keys: Collection[str]) -> None:
     """A person has looked at these held keys, and leaves their old figures."""
-    _save_entries(connection, name, load_entries(connection, name, keys), None)
+    save_entries(connection, name, load_entries(connection, name, keys), None)
 
 
 def drop_dataset(connection: Connection, name: str) -> None:
@@ -161,9 +163,7 @@ def _announce(connection: Connection, name: str, page: str, text: str, tags: tup
     )
 
 
-def _save_entries(
-    connection: Connection, name: str, entries: Mapping[str, Entry], matter: int | None
-) -> None:
+def save_entries(connection: Connection, name: str, entries: Mapping[str, Entry], matter: int | None) -> None:
     rows: list[dict[str, Any]] = [
         {
             "dataset": name,

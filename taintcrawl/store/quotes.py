@@ -9,11 +9,13 @@ from sqlalchemy import Connection, bindparam, select
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import Evidence, HeldKeys, Observation
 from taintcrawl.checking.verdict import fingerprint
-from taintcrawl.directives.figure_calls import FigureCall
+from taintcrawl.directives.figure_calls import ALL_KEYS, FigureCall
 from taintcrawl.directives.views import PLAIN
+from taintcrawl.quoting.named import Named
 from taintcrawl.quoting.quoted import Quoted, quote_call
 from taintcrawl.quoting.quotes import Quote, agreed, needs_memory, weigh
 from taintcrawl.quoting.writing import text_of
+from taintcrawl.store.directives import save_states
 from taintcrawl.store.figure_uses import calls_by_page
 from taintcrawl.store.figure_views import by_subject, load_for_calls
 from taintcrawl.store.schema import directives
@@ -78,6 +80,30 @@ def follow_pages(
         result[place] = quote
     _save(connection, stored, {p: q for p, q in result.items() if q.claims or needs_memory(subjects[p])})
     open_taints(connection, found)
+    want_series(connection, ((subjects[place], quote) for place, quote in result.items()), by_name, now)
+
+
+def want_series(
+    connection: Connection,
+    subjects: Iterable[tuple[Sequence[FigureCall], Quote]],
+    by_name: Mapping[str, Named],
+    now: float,
+) -> None:
+    """Have the earlier periods read that these calls show, or that may bear out an author's figure."""
+    wanted: dict[str, set[str]] = {}
+    for calls, quote in subjects:
+        for name, key, _ in calls[0].inputs if calls[0].looks_back or quote.claims else ():
+            is_all = key is None or any(each.view.show == "rank" for each in calls)
+            if calls[0].looks_back or (key and calls[0].kind == "FIGURE"):
+                wanted.setdefault(name, set()).add(ALL_KEYS if is_all and calls[0].looks_back else str(key))
+    states = {
+        stored.id: replace(
+            stored.state, series=tuple(sorted(keys.union(stored.state.series))), must_read=True
+        )
+        for name, keys in wanted.items()
+        if (stored := by_name[name].dataset) and not keys <= set(stored.state.series)
+    }
+    save_states(connection, states, now)
 
 
 def _is_checked(connection: Connection, given: Quoted, since: float, now: float) -> bool:

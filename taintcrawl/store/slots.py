@@ -20,7 +20,7 @@ from taintcrawl.quoting.quoted import Quoted, quote_call
 from taintcrawl.quoting.quotes import Quote, weigh
 from taintcrawl.quoting.writing import markup_of, text_of
 from taintcrawl.store.figure_uses import calls_by_page
-from taintcrawl.store.figure_views import by_subject, load_for_calls, single_entry
+from taintcrawl.store.figure_views import by_subject, entry_after, load_for_calls
 from taintcrawl.store.quotes import Quotes, load_quotes, pages_quoting
 from taintcrawl.store.readings import current_readings, latest_of
 from taintcrawl.store.schema import directives
@@ -43,7 +43,7 @@ def quote_directives(
         if (reading := readings.get(stored.id)) and not directive.key_column:
             is_needed = looks_back or (directive.view and directive.view.looks_back)
             history = latest_of(connection, stored.id) if is_needed else [reading]
-            entry, origin = single_entry(history, directive)
+            entry, origin = entry_after(history, directive)
             quoted = replace(quoted, entry=entry, origin=origin)
             values = Values(reading.extraction.items, reading.extraction.names)
             show = partial(_text_or_fault, quoted)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from sqlalchemy import Connection, func, select
 
 from taintcrawl.errors import EditElsewhereError
-from taintcrawl.store.figure_uses import IN_PLACE, SERIES
+from taintcrawl.store.figure_uses import IN_PLACE
 from taintcrawl.store.kept import move_kept
 from taintcrawl.store.schema import directives, pages, readings, revisions, taints
 from taintcrawl.store.schema_figures import figure_uses, quotes, releases
@@ -67,7 +67,7 @@ def figure_names(connection: Connection) -> list[str]:
     """The names, given on the wiki, of datasets and of the directives that a FIGURE shows."""
     is_used = (
         select(figure_uses.c.name)
-        .where(figure_uses.c.name == directives.c.name, figure_uses.c.view.not_in([IN_PLACE, SERIES]))
+        .where(figure_uses.c.name == directives.c.name, figure_uses.c.view != IN_PLACE)
         .exists()
     )
     is_dataset = select(releases.c.dataset).where(releases.c.dataset == directives.c.name).exists()
@@ -80,7 +80,7 @@ def pages_calling_many(connection: Connection, least: int) -> list[tuple[str, in
     count = func.count()
     query = select(wiki_pages.c.title, wiki_pages.c.page_id, count).where(wiki_pages.c.page_id.is_not(None))
     query = query.join(figure_uses, figure_uses.c.page == wiki_pages.c.title)
-    query = query.where(figure_uses.c.view.not_in([IN_PLACE, SERIES]))
+    query = query.where(figure_uses.c.view != IN_PLACE)
     rows = connection.execute(query.group_by(wiki_pages.c.title, wiki_pages.c.page_id).having(count >= least))
     return [(title, page_id, figures) for title, page_id, figures in rows]
 

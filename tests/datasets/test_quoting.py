@@ -111,6 +111,8 @@ def test_a_turned_sign_holds_only_the_page_that_hides_it(store, site, publish):
     [
         ("2,615,060", "column=latest", "2615060"),
         ("2.6", "column=latest|scale=million|decimals=1", "2.6"),
+        ("2,600,100", "column=latest", "2615060"),
+        ("2,600,100", "column=latest|max-change=0.1%", None),
         ("?", "column=latest", "2615060"),
         ("2,615,060", "column=Homes|max-change=10%", None),
         ("2,615,061", "column=latest", None),
@@ -164,3 +166,30 @@ def test_a_dataset_is_a_list_of_records(store, publish):
         ("NO", 5.5, "2024"),
         ("SE", 0, "2024"),
     ]
+
+
+def test_an_earlier_period_is_read_once_a_page_asks_and_outlasts_the_sources_table(store, publish):
+    def release(first, last, revised=0):
+        years = range(first, last + 1)
+        figures = (str(1000 + year % 100 + revised * (year == 2015)) for year in years)
+        rows = f"Code,{','.join(map(str, years))}\nNO,{','.join(figures)}\nSE{',7' * len(years)}\n"
+        publish("pop", rows, "|max-change=5%")
+        store.check()
+
+    release(1980, 2024)
+    store.put("Page", "{{FIGURE:pop|NO|period=1980}}, {{FIGURE:pop|NO|period=2015}}")
+    store.put("Missing", "{{FIGURE:pop|NO|period=1979}}")
+    store.check()
+    assert (state(store), causes(store, "Missing")) == (("1080, 1015", []), ["guard"])
+    release(1990, 2025, revised=1)
+    assert state(store) == ("1080, 1016", [])
+    release(1990, 2025, revised=500)
+    assert state(store) == ("1080, 1016", ["guard"])
+    store.clear("Page", accept=True)
+    assert state(store) == ("1080, 1515", [])
+
+
+def test_a_multiplier_beside_a_regexs_number_counts(store, site):
+    url = site.serve("/", "<p>Exports were worth 5.6 billion euros.</p>")
+    store.put("Page", "{{EXTRACT:%s|worth ([0-9.]+)|scale=million|format=en}}" % url)
+    assert (check(store), store.page("Page").text) == ("updated", "5,600")

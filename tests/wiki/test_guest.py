@@ -61,6 +61,10 @@ def test_an_infobox_keeps_its_figure_date_and_citation_and_survives_a_revert(wik
     wiki.save("Oslo", before)  # the notice is removed
     assert (cycle(), causes(store, "Oslo")) == ({}, [])
 
+    publish(site, 717710, 724290, 730000)
+    cycle()
+    assert wiki.view("Oslo")[0].startswith("730,000 in 2027")
+
 
 @services
 def test_a_persons_value_stands_in_every_form(wiki, site, store):
