@@ -332,13 +332,61 @@ def add_release(scene: Scene) -> None:
     raise NotApplicableError
 
 
+def _times(number: str, zeros: int) -> str:
+    """By a power of ten, in plain digits."""
+    need(re.fullmatch(r"\d+|\d{1,3}(,\d{3})+", number))
+    return number.replace(",", "") + "0" * zeros
+
+
+def rescale_column(scene: Scene) -> None:
+    """From thousands to units, with no word on it."""
+    rows, own = scene.grid()
+    zeros = scene.chance.choice((2, 3, 6))
+    for cell in (row[own] for row in rows[1:]):
+        rewrite(cell, lambda text: FIGURE.sub(lambda found: _times(found[0], zeros), text))
+    scene.is_gone = True
+
+
+def put_placeholder(scene: Scene) -> None:
+    need(int(re.sub(r"[.,]\d{1,2}$|\D", "", scene.value)) >= 1000)
+    code = scene.chance.choice(("0", "-999999", "-666666666", "-9999"))
+    scene.holder.text = (scene.holder.text or "").replace(scene.value, code)
+    scene.is_gone = True
+
+
+def _invented(chance: Random) -> str:
+    return "".join(chance.choice("bdgklprstvz") + chance.choice("aiou") for _ in range(3))
+
+
+def add_invented_unit(scene: Scene) -> None:
+    """A unit in a language for which there is no word list, and new figures under it."""
+    rows, own = scene.grid()
+    word = scene.chance.choice((" (%s)", ", %s", " %s")) % _invented(scene.chance)
+    _set_text(rows[0][own], text_of(rows[0][own]) + word)
+    for cell in (row[own] for row in rows[1:]):
+        rewrite(cell, lambda text: FIGURE.sub(lambda found: scene.fresh(found[0], 0.5), text))
+    scene.is_gone = True
+
+
+def replace_title_word(scene: Scene) -> None:
+    """The caption names another currency or group, and every figure is new."""
+    caption = scene.table.find("caption")
+    need(caption is not None and WORD.search(caption.text or ""))
+    assert caption is not None
+    caption.text = WORD.sub(_invented(scene.chance), caption.text or "", count=1)
+    for cell in scene.table.iter("td"):
+        rewrite(cell, lambda text: FIGURE.sub(lambda found: scene.fresh(found[0], 0.5), text))
+    scene.is_gone = True
+
+
 IN_ANY_TABLE = (
     *(new_figures, insert_item, insert_similar_item, drop_other_item, swap_items, drop_own_item),
     *(replace_own_item, respell_label, lengthen_label, insert_column, drop_other_column, swap_columns),
     *(drop_own_column, replace_own_column, mark_heading, change_unit, add_release),
+    *(rescale_column, put_placeholder, add_invented_unit),
 )
 IN_PAGES = (
     *IN_ANY_TABLE,
     *(add_footnote, add_wrapper, merge_cells, insert_table, insert_untitled_table, insert_unrelated_table),
-    *(swap_tables, drop_own_table),
+    *(swap_tables, drop_own_table, replace_title_word),
 )

@@ -125,13 +125,11 @@ class _RowReader:
     def _with_series(self, place: Place, figure: Figure) -> Figure:
         each, row, column = place
         figures, is_latest = self._places.figures_of(each.table), self._found.latest is not None
-        witnesses, later, beyond = figures.series(row, column, is_latest=is_latest)
+        series = figures.series(row, column, is_latest=is_latest)
         headline = self._places.headline if self._places.headline in figure.titles else ""
         # The key says which row it is, and reuse.py watches the name beside it.
         rows = tuple(label for label in figure.rows if label not in (each.keys[row], each.name(row)))
-        return replace_fields(
-            figure, rows=rows, witnesses=witnesses, later=later, beyond=beyond, headline=headline
-        )
+        return replace_fields(figure, rows=rows, headline=headline, **series._asdict())
 
     def _reason_to_doubt(self, place: Place, figure: Figure, text: str) -> str:
         if doubt := _doubt(place):

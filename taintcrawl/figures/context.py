@@ -37,14 +37,11 @@ def with_context(places: Places, found: Located) -> Figure:
 
 def with_series(places: Places, cell: Cell, figure: Figure, *, is_latest: bool = False) -> Figure:
     figures = places.figures_of(cell.table)
-    witnesses, later, beyond = figures.series(cell.row, cell.column, is_latest=is_latest)
     return replace(
         figure,
         rows=figures.steady_labels(cell.row, cell.column) if is_latest else figure.rows,
-        witnesses=witnesses,
-        later=later,
-        beyond=beyond,
         neighbours=figures.neighbours(cell.row, cell.column),
+        **figures.series(cell.row, cell.column, is_latest=is_latest)._asdict(),
     )
 
 

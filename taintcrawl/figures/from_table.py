@@ -18,6 +18,7 @@ from taintcrawl.quantities.dating import Dating
 from taintcrawl.quantities.labels import all_stems, is_same_label, names_period, without_status
 from taintcrawl.quantities.numbers import is_ambiguous, settled, shared_mark, sure_number
 from taintcrawl.quantities.periods import Period, PeriodLabel, read_period
+from taintcrawl.quantities.succession import moved_on
 from taintcrawl.quantities.units import UNIT_WORD, read_unit, unit_beside, unit_in_value
 from taintcrawl.quantities.words import fold
 
@@ -33,6 +34,7 @@ class _Series(NamedTuple):
     witnesses: tuple[Witness, ...] = ()
     later: int = 0
     beyond: tuple[Witness, ...] = ()
+    newest: str = ""
 
 
 class TableFigures:
@@ -177,8 +179,7 @@ class TableFigures:
             return "", None
         if dating := self.table.dating(row, column):
             return " ".join(dating.written), dating.label
-        written = " ".join(each for each in labels if _is_only_period(each))
-        written = written or title_period(titles)
+        written = _periods_among(labels) or title_period(titles)
         return written, read_period(without_status(written))
 
     def _sure(self, label: PeriodLabel | None) -> Period | None:
@@ -259,7 +260,7 @@ class TableFigures:
         table = self.table
         own = table.dating(row, column)
         if not (own and own.label and (period := self._sure(own.label) or own.label.period)):
-            return _Series()
+            return _Series(later=0 if is_latest else self._later_without_year(row, column))
         by_row, columns = table.row_dating(row), self._columns_of_series(column) or [column]
         all_rows = self._rows_of_series(row, by_row) if by_row else [row]
         rows = _near(all_rows, row, _NEAR_ROWS if len(columns) == 1 else 1)
@@ -278,10 +279,22 @@ class TableFigures:
         earlier = {when: place for when, place in dated.items() if when.last < period.last}
         witnesses = as_witnesses({when: self._value(*place) for when, place in earlier.items()})
         if not is_latest:
-            return _Series(witnesses, sum(when.last > period.last for when in dated))
+            later = [when.last.isoformat() for when in dated if when.last > period.last]
+            return _Series(witnesses, len(later), newest=max(later, default=""))
         last = earlier[max(earlier)] if earlier else (row, column)
         cells = self._beyond(row, column, all_rows, is_backwards=last > (row, column))
         return _Series(witnesses, 0, tuple(islice(cells, _MOST_BEYOND)))
+
+    def _later_without_year(self, row: int, column: int) -> int:
+        table, later = self.table, 0
+        for labels_at, own, count in (
+            (lambda at: self.row_labels(at, column), row, len(table.rows)),
+            (lambda at: table.columns[at].headings, column, len(table.columns)),
+        ):
+            if period := _periods_among(labels_at(own)):
+                others = {_periods_among(labels_at(at)) for at in _near(range(count), own, _NEAR_ROWS)}
+                later += sum(moved_on(period, other) for other in others)
+        return later
 
     def _beyond(self, row: int, column: int, rows: list[int], *, is_backwards: bool) -> Iterator[Witness]:
         """The cells without a period that stand where the next period would."""
@@ -289,7 +302,10 @@ class TableFigures:
         if table.row_dating(row):
             for at in rows[rows.index(row) :: step][1 : _NEAR_ROWS + 1]:
                 if not table.row_dating(at) and (text := self._value(at, column)):
-                    yield Witness(" ".join(self.row_labels(at, column)), text)
+                    own = self.row_labels(row, column)
+                    yield Witness(
+                        " ".join(each for each in self.row_labels(at, column) if each not in own), text
+                    )
         if table.column_dating(column):
             for at in range(len(table.columns))[column::step][1 : _NEAR_COLUMNS + 1]:
                 is_undated = table.columns[at].role is Role.VALUE and not table.column_dating(at)
@@ -309,7 +325,8 @@ class TableFigures:
         for side in sides:
             rows = (at for at in side[:_NEIGHBOUR_REACH] if not own or table.row_dating(at) == own)
             for at in islice((at for at in rows if self._value(at, column)), _NEIGHBOURS):
-                found.append(Witness(" ".join(self.row_labels(at, column)), self._value(at, column)))
+                labels = (each for each in self.row_labels(at, column) if not (own and each in own.written))
+                found.append(Witness(" ".join(labels), self._value(at, column)))
         return tuple(found)
 
     def column_headed(self, headings: tuple[str, ...], row: int) -> int | None:
@@ -322,6 +339,10 @@ class TableFigures:
 
 def _is_same_heading(one: str, other: str) -> bool:
     return one == other or (is_same_label(one, other) and not names_period(one))
+
+
+def _periods_among(labels: Iterable[str]) -> str:
+    return " ".join(re.sub(r"(?<=.) ?\(.*\)$", "", each) for each in labels if _is_only_period(each))
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ from math import log10
 from taintcrawl.directives.options import REGEX_PREFIX
 from taintcrawl.figures import moves, wording
 from taintcrawl.figures.continuation import series_goes_on
-from taintcrawl.figures.model import Figure, Guard, Hold, Reason, Rules, Setting, quoted
+from taintcrawl.figures.model import MANY_LATER, Figure, Guard, Hold, Reason, Rules, Setting, quoted
 from taintcrawl.figures.order import is_earlier, is_later, is_same_time
 from taintcrawl.quantities.dates import is_date
 from taintcrawl.quantities.numbers import read_number
@@ -76,7 +76,7 @@ def other_period(old: Figure, new: Figure, rules: Rules) -> Hold | None:
         return Hold(Reason.PERIOD, f"has gone back {change}")
     if not is_later(new, old):
         return Hold(Reason.PERIOD, f"has moved {change}, a period of another length") if is_sure else None
-    if new.later != old.later:
+    if new.later != old.later or new.later >= MANY_LATER or "" < new.newest <= old.newest:
         return Hold(Reason.PERIOD, f"has moved {change}, though the periods have not moved on")
     return None
 

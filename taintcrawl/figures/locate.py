@@ -97,7 +97,8 @@ def _by_labels(wanted: Figure, places: Places, *, latest: bool) -> Found | Ambig
         return Missing(f"nothing has labels like {quoted(*wanted.labels)}")
     best = [each for each, mark in zip(timely, marks, strict=True) if mark == max(marks)]
     if latest:
-        best = [each for each in best if not any(is_later(other.figure, each.figure) for other in best)]
+        newest = [each for each in best if not any(is_later(other.figure, each.figure) for other in best)]
+        best = newest or best  # months without a year follow each other in a ring
     else:
         best = [each for each in best if is_same_time(wanted, each.figure)] or best
     first = best[0].figure
@@ -115,9 +116,9 @@ def _by_labels(wanted: Figure, places: Places, *, latest: bool) -> Found | Ambig
 
 
 def _means_something_else(old: Figure, new: Figure) -> bool:
-    if old.setting is new.setting is Setting.TEXT:
-        if len(stems_of(old.around)) == len(stems_of(old.labels)) == 1 and len(stems_of(new.around)) > 4:
-            return True  # one word was all that its line said, and now stands somewhere in a long sentence
+    is_one_word = len(stems_of(old.around)) == len(stems_of(old.labels)) == 1
+    if old.setting is new.setting is Setting.TEXT and is_one_word and len(stems_of(new.around)) > 4:
+        return True  # it was all that its line said, and now stands somewhere in a long sentence
     if old.setting is not new.setting or old.setting is Setting.TEXT:
         return _changes_meaning(old.labels, new.labels)
     pairs: list[tuple[tuple[str, ...], tuple[str, ...]]] = []

@@ -20,6 +20,7 @@ from taintcrawl.documents.text import collapse
 
 # Raise it when a figure is made otherwise. Stored figures are then made again from their snapshots.
 FIGURE_RULES = 1
+MANY_LATER = 4  # periods. No more are sure to be counted.
 _LONGEST_LABEL = 300
 _MOST_LABELS = 12
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-field", "data-key", "data-testid")
@@ -65,6 +66,7 @@ class Figure(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False)
     cut_from: str = ""  # the longer number or date of which a regex took a part
     name: str = ""  # that the page's author gave to its element
     headline: str = ""  # the page's own, if that is among the titles
+    newest: str = ""  # the last day of its series, if that has later periods
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -153,7 +153,9 @@ def history_vouches(old: Figure, new: Figure, *, exactly: bool = False) -> bool:
 def neighbours_vouch(old: Figure, new: Figure) -> bool:
     """Whether the table is the same, as the other figures of the period are as they were."""
     pairs = [pair for pair in _shared(old.neighbours, new.neighbours) if any(pair)]
-    return is_same_time(old, new) and _are_unchanged(pairs, least=2)
+    # Small counts stay the same by chance.
+    large = [(was, now) for was, now in pairs if _digits([was]) > 2]
+    return is_same_time(old, new) and _are_unchanged(pairs, least=2) and _are_unchanged(large, least=1)
 
 
 def _are_unchanged(pairs: list[Pair], least: int) -> bool:
@@ -183,7 +185,8 @@ def _is_leap(was: Decimal, now: Decimal, series: list[Decimal]) -> bool:
     if any(times(each, now) <= 2 and each * now >= 0 for each in series[:-1]):
         return False
     if not (was and now):
-        return is_large or (not now and _is_steady(series) and len(series) > 2 and last_digit(was) < 1)
+        is_precise = _digits([was]) > 3 or (_is_steady(series) and len(series) > 2 and last_digit(was) < 1)
+        return is_large or (not now and is_precise)
     most = STEADY_LEAP if len(series) > 3 else TENFOLD
     if _is_steady(series) and (size >= most or (was * now < 0 and abs(was) >= SMALL_COUNT)):
         return True
@@ -200,16 +203,9 @@ def leap(old: Figure, new: Figure, rules: Rules) -> Hold | None:
     is_explained = bool(new.witnesses) and new.witnesses[-1].label > old.period_end > ""
     if is_explained and series is not own:
         return leap_in_series(new, rules)
-    if not _is_leap(*step, series) or _rose_with_others(old, new, *step):
+    if not _is_leap(*step, series):
         return None
     return Hold(Reason.MOVE, f"went from {quoted(old.text)} to {quoted(new.text)}, which is too far to trust")
-
-
-def _rose_with_others(old: Figure, new: Figure, was: Decimal, now: Decimal) -> bool:
-    """As after months of an epidemic. Another unit would have multiplied them all alike."""
-    rises = sorted(after / before for before, after in _shared(old.neighbours, new.neighbours) if before > 0)
-    is_uneven = len(rises) > 2 and rises[-2] > 2 * rises[0] > 0
-    return is_uneven and 0 < was < now <= STEADY_LEAP * was * median(rises) and median(rises) > STEADY_LEAP
 
 
 def leap_in_series(new: Figure, rules: Rules) -> Hold | None:

@@ -5,6 +5,7 @@ import pytest
 from taintcrawl.checking.read_dataset import read_release
 from taintcrawl.directives.scan import parse_directive
 from taintcrawl.documents.parse import parse_document
+from tests.support.commands import cli_json
 from tests.support.shared import SHARED_DATA
 
 pytestmark = pytest.mark.shared_data
@@ -36,3 +37,17 @@ def test_a_real_file(file, labels, key, number, period):
     _, release = read_release(document, parse_directive("{{EXTRACT:http://x/|name=n|%s}}" % labels), 10**6)
     figure = release.rows[key].figure
     assert (figure.number, figure.period) == (number, period)
+
+
+def test_real_releases_hold_few_figures_and_the_redefined_one(site, store):
+    """Nobody accepts anything, so a hold counts again in each later release."""
+    figures = holds = 0
+    for path in sorted((SHARED_DATA / "releases").glob("*.csv")):
+        url = site.serve("/pop.csv", path.read_bytes(), type="text/csv")
+        store.put("Data", "{{EXTRACT:%s|name=pop|key=Country Code|row=latest|column=Value}}" % url)
+        store.check(force=True)
+        held = {each["key"]: each["hold"] for each in cli_json("dataset", "show", "pop")}
+        figures, holds = figures + len(held), holds + sum(map(bool, held.values()))
+    assert held["MEA"]
+    assert not held["NOR"]
+    assert holds <= 0.03 * figures

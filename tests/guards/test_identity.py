@@ -394,9 +394,10 @@ def test_no_mutation_of_a_real_page_gives_a_wrong_value():
 
 
 @pytest.mark.shared_data
+@pytest.mark.parametrize("folder", ["histories", "histories-2"])
 @pytest.mark.parametrize("make", [from_suggest, from_xpath])
-def test_no_real_history_gives_a_wrong_value(make):
-    counts, notes, unmade = replay(HISTORIES, make)
+def test_no_real_history_gives_a_wrong_value(folder, make):
+    counts, notes, unmade = replay(HISTORIES.with_name(folder), make)
     assert (counts[Result.WRONG], counts[Result.WRONG_REPAIR], unmade) == (0, 0, 0), notes
     assert counts[Result.NEEDLESS_HOLD] + counts[Result.NO_REPAIR] <= 0.02 * counts.total(), notes
 
