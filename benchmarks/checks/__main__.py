@@ -2,13 +2,14 @@
 
 import argparse
 import os
+import re
 import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.checks.measure import CHECKOUT, Run
-from benchmarks.checks.server import Server, Traffic, nginx, write_page
+from benchmarks.checks.server import Server, Traffic, district, nginx, write_bulletin, write_page
 from benchmarks.checks.tools import BareAiohttp, BareScrapy, CallbacksAlone, Taintcrawl, Tool, Urlwatch
 
 REAL_PAGE = CHECKOUT.parent / "shared/data/pages/undp-under-five-mortality.html"
@@ -94,6 +95,42 @@ def real_page(bench: Bench) -> None:
     bench.at_most("first check of a real page: CPU ÷ urlwatch's", ours.cpu / peer.cpu, 0.8)
 
 
+def changed_real_page(bench: Bench) -> None:
+    """Every copy has a new figure, so each check goes through all the guards."""
+    saved, first = REAL_PAGE.read_bytes(), 3_000_000
+    numbers = range(first, first + bench.pages // 10)
+    urls = [bench.server.url(number) for number in numbers]
+    tools: list[Tool] = [
+        Taintcrawl(bench.folder(), urls, [REAL_XPATH] * len(urls)),
+        Urlwatch(bench.folder(), urls, REAL_XPATH),
+    ]
+    revised = re.sub(rb"(>Norway<.*?<td[^>]*>\s*)9\b", rb"\g<1>10", saved, count=1, flags=re.DOTALL)
+    for scenario, body in ((None, saved), ("every real page has changed", revised)):
+        time.sleep(1.1)  # so that Last-Modified moves on
+        for number in numbers:
+            (bench.server.root / f"{number}.html").write_bytes(body + b"<!-- %d -->" % number)
+        ours, peer = bench.run(scenario, tools, urls)
+    bench.at_most("every real page has changed: CPU ÷ urlwatch's", ours.cpu / peer.cpu, 2)
+
+
+def many_regexes(bench: Bench) -> None:
+    """Twenty pages with a directive for each sentence. The extra is what a change adds to a check."""
+    extra = []
+    for count in (30, 300):
+        pages = range(4_000_000 + 1000 * count, 4_000_020 + 1000 * count)
+        urls = [bench.server.url(number) for number in pages for _ in range(count)]
+        regexes = [rf"{district(at)} reported (\d+)" for _ in pages for at in range(count)]
+        tool, runs = Taintcrawl(bench.folder(), urls, regexes), []
+        for release in (0, 1):
+            time.sleep(1.1)
+            for number in pages:
+                write_bulletin(bench.server.root, number, count, release)
+            runs += bench.run(f"{count} regexes a page, release {release + 1}", [tool], urls)
+        runs += bench.run(f"{count} regexes a page, nothing changed", [tool], [])
+        extra.append(runs[1].cpu - runs[2].cpu)
+    bench.at_most("300 regexes on 47 KB ÷ 30 on 4.6 KB: extra CPU of a change", extra[1] / extra[0], 12)
+
+
 def no_validators(bench: Bench) -> None:
     urls = bench.urls("bare")
     tools: list[Tool] = [Taintcrawl(bench.folder(), urls), Urlwatch(bench.folder(), urls)]
@@ -139,7 +176,10 @@ def ten_times_the_sources(bench: Bench) -> None:
 
 SCENARIOS = {
     each.__name__: each
-    for each in (validators, real_page, no_validators, shared_chains, latency, ten_times_the_sources)
+    for each in (
+        *(validators, real_page, changed_real_page, many_regexes),
+        *(no_validators, shared_chains, latency, ten_times_the_sources),
+    )
 }
 
 

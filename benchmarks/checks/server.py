@@ -53,6 +53,22 @@ def write_page(root: Path, number: int, total: int, modified: float) -> None:
     os.utime(path, (modified, modified))
 
 
+def district(number: int) -> str:
+    return "".join("bdfgklmnpr"[int(digit)] + "a" for digit in f"{number:03}").title()
+
+
+def write_bulletin(root: Path, number: int, count: int, release: int) -> None:
+    """A sentence of some 155 bytes for each district, each with a figure that moves with the release."""
+    lines = (
+        f"<p>The district of {district(at)} reported {5000 + 7 * at + release} visits to its libraries, "
+        "counted at the doors of every branch and reading room open to the public.</p>"
+        for at in range(count)
+    )
+    (root / f"{number}.html").write_text(
+        f"<html><body><h1>Bulletin {number}</h1>{''.join(lines)}</body></html>"
+    )
+
+
 @dataclass(frozen=True)
 class Server:
     root: Path

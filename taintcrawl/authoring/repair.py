@@ -124,7 +124,8 @@ def _readers(good: Document, broken: Document, directive: Directive, old: Locate
     period = old.figure.period
     is_pinned = all(word in directive.extracts[0] for word in re.findall(r"\w+", period))
     wants_latest = not is_pinned and not with_context(good.view(Places), old).later
-    if new := counterpart(old, good, broken, latest=wants_latest):
+    new, current = counterpart(old, good, broken, latest=wants_latest), place_read(broken, directive)
+    if new and not (current and current.is_at(new)):  # else its value has only to be accepted
         found = directives_for(broken, directive.without_selectors(), new)
         yield from (each for each in found if wants_latest or not _follows_latest(each))
 

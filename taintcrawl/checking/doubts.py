@@ -21,7 +21,8 @@ def _doubts(document: Document, item: Item) -> Iterator[str]:
         yield f'the sign "{sign}" beside a figure may be misread: the charset was guessed'
     if document.tree_type is not TreeType.PAGE or not any(map(str.isdecimal, item.text)):
         return
-    if any(number in item.text for number in document.view(seamed_numbers)):
+    is_one_run = item.element is not None and not len(item.element)
+    if not is_one_run and any(number in item.text for number in document.view(seamed_numbers)):
         yield "a figure's digits stand in several elements, and a style sheet may hide or part them"
     if item.element is not None and any(map(is_struck, (item.element, *item.element.iterancestors()))):
         yield "the figure is struck out"

@@ -7,6 +7,7 @@ from lxml import etree
 from msgspec.structs import replace
 
 from taintcrawl.documents.tables.cell import Cell
+from taintcrawl.documents.text import visible_text
 from taintcrawl.figures.from_records import with_other_records
 from taintcrawl.figures.model import Figure, Setting, Witness, clipped
 from taintcrawl.figures.order import is_same_time
@@ -17,7 +18,7 @@ from taintcrawl.quantities.shapes import Shape, shape_of, spans_of
 
 _MOST_TWINS = 4
 _MOST_TRIED = 8  # other places where a label stands
-_CELLS_READING = etree.XPath("//td[normalize-space() = $label] | //th[normalize-space() = $label]")
+_CELLS_READING = etree.XPath("//text()[contains(., $label)]/ancestor::*[self::td or self::th][1]")
 
 
 def with_context(places: Places, found: Located) -> Figure:
@@ -51,7 +52,10 @@ def _cells_like(places: Places, found: Located) -> Iterator[Figure]:
     label = found.figure.rows[0]
     if places.is_html and found.element is not None:
         own = found.element.getparent()
-        stubs = (each for each in _CELLS_READING(found.element, label=label) if each.getparent() is not own)
+        holding = (
+            _CELLS_READING(found.element, label=label) if places.document.source.count(label) != 1 else []
+        )
+        stubs = (each for each in holding if each.getparent() is not own and visible_text(each) == label)
         windows = (places.window_at(each) for each in islice(stubs, _MOST_TRIED))
         rows = ((each.table, each.row) for each in windows if each)
     else:

@@ -20,7 +20,7 @@ from taintcrawl.documents.text import collapse
 
 # Raise it when a figure is made otherwise. Stored figures are then made again from their snapshots.
 FIGURE_RULES = 1
-MANY_LATER = 4  # periods. No more are sure to be counted.
+MANY_LATER = 8  # periods. No more are sure to be counted.
 _LONGEST_LABEL = 300
 _MOST_LABELS = 12
 _NAMING_ATTRIBUTES = ("id", "itemprop", "data-field", "data-key", "data-testid")

@@ -208,7 +208,7 @@ def other_title(old: Figure, new: Figure, rules: Rules) -> Hold | None:
 def context_of(figure: Figure) -> str:
     """What tells a figure from its twins: its table's title, or the words of its sentence."""
     if figure.setting is not Setting.TEXT:
-        return " ".join(sorted(all_stems(_nearest_titles(figure.titles, 1, ""))))
+        return " ".join(sorted(all_stems(_nearest_titles(figure.titles, _GOVERNING_TITLES, figure.headline))))
     before, after = (re.split(r"[.!?;] ", side)[at] for side, at in zip(figure.around, (-1, 0), strict=True))
     stems = all_stems([before, after, *figure.titles[:1]])
     return " ".join(sorted(each for each in stems if each.isalpha()))
@@ -241,6 +241,8 @@ def other_twin(old: Figure, new: Figure, rules: Rules) -> Hold | None:
         return Hold(Reason.TWIN, detail)
     if (
         len(after) < len(before)
+        and old.labels
+        == new.labels  # twins are found by their spelling, so a label that is respelt loses them
         and old.text != new.text
         and Counter(before) != Counter({old.text: len(before)})
     ):

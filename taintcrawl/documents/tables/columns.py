@@ -19,6 +19,7 @@ _CODE, _YEAR, _TIME, _RELEASE, _UNIT, _STATUS = (
     re.compile(words.KNOWN["headings"][name])
     for name in ("code", "year", "time", "release", "unit", "status")
 )
+_PADDED = re.compile(r"0\d+")
 _DAY = words.listed("headings", "day")
 
 
@@ -213,6 +214,9 @@ def _role(column: Column, cells: list[str], titles: list[str], *, is_label: bool
     is_time = names_time(column) or bool(counts)
     if is_numeric and not is_label and any(read_period(name) for name in names):
         return Role.VALUE
+    # Figures under no heading of time are periods only if they repeat.
+    if is_numeric and not (is_time or is_label or is_code) and len(cells) < 2 * len(set(cells)):
+        return Role.LABEL if any(map(_PADDED.fullmatch, cells)) else Role.VALUE
     distinct = set(spelt_out(cells, column.headings, titles))
     parts = {text for text in distinct if read_part(bare(text))}
     dated = sum(bool(read_period(bare(text))) for text in distinct)
@@ -226,7 +230,7 @@ def _role(column: Column, cells: list[str], titles: list[str], *, is_label: bool
             return Role.PERIOD
     if not is_numeric and any(_UNIT.fullmatch(name) for name in names):
         return Role.UNIT
-    is_padded = any(re.fullmatch(r"0\d+", text) for text in cells)
+    is_padded = any(map(_PADDED.fullmatch, cells))
     return (
         Role.LABEL
         if is_label or not is_numeric or is_padded or (is_code and all(map(str.isdecimal, cells)))

@@ -1,7 +1,7 @@
 """The <table> elements of a page as grids."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from taintcrawl.documents.looks import Look, is_hidden, is_struck, looks
 from taintcrawl.documents.model import Element
@@ -58,17 +58,17 @@ def _cell_text(cell: Element) -> str:
     return shown if is_mixed and is_figure(shown := visible_text(cell)) else text
 
 
-def table_lines(table: Element) -> list[Element]:
-    """The rows that a reader sees, from the top."""
+def _table_lines(table: Element) -> list[Element]:
     # Cells that stand in a <thead> without a <tr> are a row too.
     rows_and_heads = (
         each for each in table.iter("tr", "thead") if each.tag == "tr" or each.find("th") is not None
     )
-    lines = [
-        row
-        for row in rows_and_heads
-        if next(row.iterancestors("table")) is table and (not is_hidden(row) or is_struck(row))
-    ]
+    return seen_lines(row for row in rows_and_heads if next(row.iterancestors("table")) is table)
+
+
+def seen_lines(rows: Iterable[Element]) -> list[Element]:
+    """Those that a reader sees, from the top."""
+    lines = [row for row in rows if not (row.keys() and is_hidden(row)) or is_struck(row)]
     # A browser shows the head first and the foot last, wherever they are written.
     lines.sort(key=lambda row: {"thead": 0, "tfoot": 2}.get(str(_section(row).tag), 1))
     return lines
@@ -76,7 +76,7 @@ def table_lines(table: Element) -> list[Element]:
 
 def grid_of(table: Element, headings: list[Element], lines: list[Element] | None = None) -> Grid:
     """Of the whole table, or of only these rows."""
-    lines = table_lines(table) if lines is None else lines
+    lines = _table_lines(table) if lines is None else lines
     rows: list[list[str]] = []
     cells: dict[tuple[int, int], Element] = {}
     spans = []
@@ -87,7 +87,11 @@ def grid_of(table: Element, headings: list[Element], lines: list[Element] | None
     for number, line in enumerate(lines):
         texts: list[str] = []
         for cell in line.iterchildren("td", "th"):
-            if cell.keys() and Look.GONE in looks(cell) and is_hidden(cell):
+            if not (names := cell.keys()) and not covered and not folded and len(texts) < _MOST_COLUMNS:
+                cells[number, len(texts)] = cell  # as most are
+                texts.append(_cell_text(cell))
+                continue
+            if names and Look.GONE in looks(cell) and is_hidden(cell):
                 continue
             while covered.get(len(texts), -1) >= number:
                 texts.append("")
@@ -144,7 +148,7 @@ def _section(line: Element) -> Element:
 
 
 def _span(cell: Element, name: str) -> int:
-    written = re.match(r"\s*(\d{1,6})", cell.get(name, ""))
+    written = (given := cell.get(name)) and re.match(r"\s*(\d{1,6})", given)
     return min(int(written[1]), _MAX_SPAN) if written else 1
 
 
