@@ -104,7 +104,7 @@ def changed_real_page(bench: Bench) -> None:
         Taintcrawl(bench.folder(), urls, [REAL_XPATH] * len(urls)),
         Urlwatch(bench.folder(), urls, REAL_XPATH),
     ]
-    revised = re.sub(rb"(>Norway<.*?<td[^>]*>\s*)9\b", rb"\g<1>10", saved, count=1, flags=re.DOTALL)
+    revised = re.sub(rb"(Norway</a>.*?<td[^>]*>\s*)9\b", rb"\g<1>10", saved, count=1, flags=re.DOTALL)
     for scenario, body in ((None, saved), ("every real page has changed", revised)):
         time.sleep(1.1)  # so that Last-Modified moves on
         for number in numbers:

@@ -64,8 +64,9 @@ def write_bulletin(root: Path, number: int, count: int, release: int) -> None:
         "counted at the doors of every branch and reading room open to the public.</p>"
         for at in range(count)
     )
+    body = f"<h1>Bulletin {number}</h1>{''.join(lines)}"
     (root / f"{number}.html").write_text(
-        f"<html><body><h1>Bulletin {number}</h1>{''.join(lines)}</body></html>"
+        f"<html><body>{body}</body></html>"
     )
 
 

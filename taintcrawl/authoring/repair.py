@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from taintcrawl.authoring.follow_repair import repair_follow
-from taintcrawl.authoring.suggestions import directives_for, place_read, reads_place
+from taintcrawl.authoring.suggestions import directives_for, reads_place
 from taintcrawl.checking.extraction import extract, filter_items, kept_items, member_for
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.model import CheckFailedError, Repair
@@ -56,7 +56,7 @@ def _repair_cell(good: Document, broken: Document, directive: Directive) -> Dire
     wants_latest = _follows_latest(directive)
     if not (new := counterpart(read_cell(good, directive), good, broken, latest=wants_latest)):
         return None
-    if (current := place_read(broken, directive)) and current.is_at(new):
+    if reads_place(broken, directive, new):
         return None  # it reads that very cell, so its value has only to be accepted
     found = [each for each in _with_own_labels(directive, new) if reads_place(broken, each, new)]
     for other in found or directives_for(broken, directive.without_selectors(), new):
@@ -124,8 +124,8 @@ def _readers(good: Document, broken: Document, directive: Directive, old: Locate
     period = old.figure.period
     is_pinned = all(word in directive.extracts[0] for word in re.findall(r"\w+", period))
     wants_latest = not is_pinned and not with_context(good.view(Places), old).later
-    new, current = counterpart(old, good, broken, latest=wants_latest), place_read(broken, directive)
-    if new and not (current and current.is_at(new)):  # else its value has only to be accepted
+    new = counterpart(old, good, broken, latest=wants_latest)
+    if new and not reads_place(broken, directive, new):  # else its value has only to be accepted
         found = directives_for(broken, directive.without_selectors(), new)
         yield from (each for each in found if wants_latest or not _follows_latest(each))
 

@@ -144,7 +144,7 @@ def reads_place(document: Document, directive: Directive, place: Located) -> boo
     found, wanted = place_read(document, directive), place.figure
     if found is None or (figure := found.figure).text != wanted.text:
         return False
-    if figure.labels and figure.describe() == wanted.describe() and figure.titles == wanted.titles:
+    if figure.labels and figure.describe() == wanted.describe() and figure.titles[:2] == wanted.titles[:2]:
         return True  # in the tree that a browser builds
     # A cube's cell and the field that holds it are one figure, and so is a value that stands only once.
     is_vague = figure.setting is not wanted.setting

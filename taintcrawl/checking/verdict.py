@@ -175,10 +175,19 @@ def _failed_run(state: State, seen: Observation, failure: Failure) -> Verdict:
     else:
         subject = stable_url(failure.url)
     finding = _compare(state, failure, subject)
+    if _has_other_units(state.last_failed_run, seen):  # so that accepting takes what the source shows now
+        finding = Finding(failure, finding.fingerprint)
     findings = {**state.findings, failure.cause: finding.fingerprint}
     return Verdict(
         Outcome.UNCHANGED, replace(state, last_failed_run=seen, findings=findings, failures=0), (finding,)
     )
+
+
+def _has_other_units(before: Observation | None, seen: Observation) -> bool:
+    old, new = before and before.values, seen.values
+    if not (old and new and old.rules == new.rules):
+        return False
+    return [each.units for each in old.figures] != [each.units for each in new.figures]
 
 
 def _compare(state: State, failure: Failure, subject: object) -> Finding:

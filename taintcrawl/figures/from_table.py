@@ -24,6 +24,7 @@ from taintcrawl.quantities.words import fold
 
 _NEAR_ROWS = 8  # of a series, on each side
 _NEAR_COLUMNS = 24
+_MONTHS = 12  # on each side, where the year stands on one axis and its parts on the other
 _NEIGHBOURS = 3  # on each side
 _NEIGHBOUR_REACH = 60  # rows
 _MOST_BEYOND = 4
@@ -263,7 +264,8 @@ class TableFigures:
             return _Series(later=0 if is_latest else self._later_without_year(row, column))
         by_row, columns = table.row_dating(row), self._columns_of_series(column) or [column]
         all_rows = self._rows_of_series(row, by_row) if by_row else [row]
-        rows = _near(all_rows, row, _NEAR_ROWS if len(columns) == 1 else 1)
+        rows = _near(all_rows, row, _NEAR_ROWS if len(columns) == 1 else _MONTHS)
+        columns = _near(columns, column, _MONTHS) if len(rows) > 1 and column in columns else columns
         words = all_stems(own.written)
         dated: dict[Period, tuple[int, int]] = {}
         for place in product(rows, columns):

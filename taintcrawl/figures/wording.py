@@ -241,8 +241,7 @@ def other_twin(old: Figure, new: Figure, rules: Rules) -> Hold | None:
         return Hold(Reason.TWIN, detail)
     if (
         len(after) < len(before)
-        and old.labels
-        == new.labels  # twins are found by their spelling, so a label that is respelt loses them
+        and old.labels == new.labels  # one that is respelt no longer finds its twins
         and old.text != new.text
         and Counter(before) != Counter({old.text: len(before)})
     ):
