@@ -71,7 +71,8 @@ def _places(document: Document, chain: Directive, value: str, near: str) -> list
 
     shown = list(islice(filter(is_near, document.view(Places).showing(value)), 10 * _MAX_PLACES))
     shown.sort(key=lambda each: (not each.figure.labels, not _stands_alone(document, each), not each.cell))
-    if not shown or not document.has_html_tree:
+    is_large_file = document.tree_type is TreeType.CELLS and document.view(Places).is_large
+    if not (shown or is_large_file) or not document.has_html_tree:
         # Fields and attributes, which only a selector leads to.
         for _, selector in sorted(candidates_for(document, value), key=lambda found: found[0]):
             place = place_read(document, replace(chain, extracts=(selector,)))
@@ -88,7 +89,9 @@ def directives_for(document: Document, chain: Directive, place: Located) -> Iter
     """Directives that read this very figure, the sturdiest first."""
     figure = place.figure
     if place.cell and place.cell.text == figure.text:
-        yield from directives_for_cells(document, chain, [place.cell])
+        yield from (by_labels := directives_for_cells(document, chain, [place.cell]))
+        if by_labels and document.tree_type is TreeType.CELLS and document.view(Places).is_large:
+            return  # each path would have to be tried on a tree of the whole file
     own = stems_of((*figure.labels, *figure.titles))
 
     def rank(candidate: Candidate) -> tuple[bool, Anchor]:

@@ -18,6 +18,7 @@ from taintcrawl.documents.text import collapse
 from taintcrawl.figures.model import FIGURE_RULES, clipped
 from taintcrawl.quantities.dates import parse_date
 from taintcrawl.selectors.clock import selector_clock
+from taintcrawl.selectors.excerpts import excerpt_for
 from taintcrawl.selectors.explain import error_page_note, explain_miss, quote
 from taintcrawl.selectors.items import Item
 from taintcrawl.selectors.select import select_items
@@ -76,13 +77,14 @@ def _extract(
         reads.append(Read((replace_fields(figure, text=items[0].text),)))
     for index, written in enumerate(directive.extracts):
         selector = parse_selector(written)
-        selection = select_items(document, selector, max_items, visible_only=index in visible_only)
+        part = excerpt_for(document, selector)
+        selection = select_items(part, selector, max_items, visible_only=index in visible_only)
         if not selection.items:
-            raise _failure(document, f"extract {written} finds nothing: {explain_miss(document, selector)}")
+            raise _failure(document, f"extract {written} finds nothing: {explain_miss(part, selector)}")
         found = list(map(_without_controls, selection.items))
         items += found
         _check_count(items, max_items)
-        reads.append(read_of(document, selector, kept_items(found, directive)))
+        reads.append(read_of(part, selector, kept_items(found, directive)))
         if selection.matched_visible:
             matched_visible.append(index)
     if directive.stylesheet:
@@ -153,6 +155,7 @@ def _check_count(items: list[Item], max_items: int) -> None:
 
 def _release_time(document: Document, written: str) -> float:
     selector = parse_selector(written)
+    document = excerpt_for(document, selector)
     items = select_items(document, selector, _MAX_DATE_ITEMS).items
     if not items:
         raise _failure(document, f"date {written} finds nothing: {explain_miss(document, selector)}")

@@ -12,6 +12,7 @@ from taintcrawl.errors import LimitError, TaintcrawlError
 
 if TYPE_CHECKING:
     from taintcrawl.documents.links import PageLink
+    from taintcrawl.documents.plain_tables import PlainTable
     from taintcrawl.documents.sniff import Body
     from taintcrawl.documents.tables.grid import Grid
 
@@ -64,6 +65,7 @@ class Format:
     read: "Callable[[Body], Document | None]"  # None if the body is of another type
     grids: "Callable[[Document], Iterable[Grid]]" = lambda _: ()
     links: "Callable[[Document], Iterable[PageLink]] | None" = None  # by default, the URLs in its text
+    plain_tables: "Callable[[Document], list[PlainTable]] | None" = None  # that a tree of cells is made of
     # The text that a regex reads, with `text.CELL` between cells. By default it is that of the tree.
     text: "Callable[[Document], str] | None" = None
     # The source with `text.CELL` for each separator, if a regex reads the source before the text.

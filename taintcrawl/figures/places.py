@@ -260,7 +260,8 @@ class Places:
     def showing(self, text: str) -> Iterator[Located]:
         """Each place where a reader sees this very text."""
         cells = [] if self.is_html else [self.of_cell(each) for each in islice(self.cells_showing(text), 100)]
-        if cells or not self.document.has_html_tree:
+        is_all_cells = self.is_large and self.document.tree_type is TreeType.CELLS
+        if cells or is_all_cells or not self.document.has_html_tree:
             return iter(cells)
         page = self.text
 

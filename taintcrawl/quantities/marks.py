@@ -25,6 +25,7 @@ _PLAIN = str.maketrans(
         "\u200b": None,
     }
 )
+_NEEDLESS_SPACE = re.compile(r" (?:(?<!\d )|(?!\d))")  # all but one between two digits
 _WORD = re.compile(
     r"\d+(?:[.,]\d+)*|[\u2e80-\u9fff\uac00-\ud7af]|[^\W\d_\u2e80-\u9fff\uac00-\ud7af]+|[%<>≤≥$€£]"
 )
@@ -48,7 +49,8 @@ def label_key(label: str) -> str:
     """Equal for labels that differ only in case, white space, dot leaders, ligatures and footnote marks."""
     if label.isascii() and label.isalnum():
         return label.lower()
-    return re.sub(r"(?<!\d) | (?!\d)", "", _plain(label))
+    is_plain = label.isascii() and label.replace(" ", "").isalnum()
+    return _NEEDLESS_SPACE.sub("", " ".join(label.lower().split()) if is_plain else _plain(label))
 
 
 def label_words(label: str) -> list[str]:

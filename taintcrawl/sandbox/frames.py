@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from taintcrawl.checking.model import CheckFailedError
 
+LARGE_BODY = 4_000_000  # bytes; parsed, it takes ten times as much or more
 HEADER = struct.Struct("!Q")
 
 

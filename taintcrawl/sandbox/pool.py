@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeVar
 
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.config import Config
-from taintcrawl.sandbox.frames import HEADER, DocumentKey, Reply, frame
+from taintcrawl.sandbox.frames import HEADER, LARGE_BODY, DocumentKey, Reply, frame
 from taintcrawl.sandbox.process import obtain, release
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ _MOST_WORKERS = 4
 _MOST_STALLED = 8
 _STALL_SECONDS = 0.5  # of the worker's processor time: on a busy machine, more workers would not help
 _BYTES_READ_PER_SECOND = 2_000_000  # a slow guess, so that a large document is not taken for a stall
-_CACHE_BYTES = 4_000_000  # of bodies; their trees take some ten times as much
+_MOST_BYTES_IN_TWO = 40_000_000
 _OPEN_CALLS = 32  # few enough that a document is still cached for its directive's next step
 
 
@@ -124,7 +124,9 @@ class _Worker:
             self.cache[key] = len(body) + 2000  # even an empty tree has a cost
             self.cache_bytes += self.cache[key]
         forgotten = []
-        while self.cache_bytes > _CACHE_BYTES and len(self.cache) > max(len(call.keys), 2):
+        # A check may come back to the version before, which is kept unless it is too large.
+        fewest = max(len(call.keys), 1 if self.cache_bytes > _MOST_BYTES_IN_TWO else 2)
+        while self.cache_bytes > LARGE_BODY and len(self.cache) > fewest:
             key, size = self.cache.popitem(last=False)
             self.cache_bytes -= size
             forgotten.append(key)

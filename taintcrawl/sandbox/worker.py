@@ -1,5 +1,6 @@
 """The worker process: parses documents, keeps them, and calls functions on them."""
 
+import gc
 import os
 import pickle
 import resource
@@ -16,8 +17,11 @@ from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.documents.model import Document, UnreadableDocumentError
 from taintcrawl.documents.parse import parse_document
 from taintcrawl.errors import LimitError, MissingExtraError
-from taintcrawl.sandbox.frames import HEADER, DocumentKey, Reply, frame
+from taintcrawl.sandbox.frames import HEADER, LARGE_BODY, DocumentKey, Reply, frame
 from taintcrawl.selectors.clock import set_selector_limit
+
+# A large file is millions of lists that all stay, and each collection would walk them again.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _DocumentCache:
@@ -47,14 +51,19 @@ def serve(channel: socket.socket, selector_timeout: float, parse_timeout: float,
             cache.held.clear()
             continue
         function, keys, arguments, sent, forgotten = message
-        for key in forgotten:
-            del cache.held[key]
+        freed = sum(_size(cache.held.pop(key)) for key in forgotten)
+        if freed > LARGE_BODY:
+            gc.collect()  # a document's views refer back to it
         cache.held.update(sent)
         # Like the selector's clock, this one ends the process; the parent reads which from the signal.
         signal.setitimer(signal.ITIMER_VIRTUAL, parse_timeout)
         result, error = _call(function, keys, arguments, cache)
         channel.sendall(frame(Reply(result, error, cache.parses, time.process_time())))
         cache.parses = 0
+
+
+def _size(held: bytes | Document) -> int:
+    return len(held if isinstance(held, bytes) else held.data)
 
 
 def _call(
@@ -80,6 +89,7 @@ def _call(
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     descriptor, selector_timeout, parse_timeout, max_bytes, max_memory = sys.argv[1:]
     with suppress(ValueError, OSError):  # a lower limit is already in force, or macOS has none
         resource.setrlimit(resource.RLIMIT_AS, (int(max_memory), int(max_memory)))

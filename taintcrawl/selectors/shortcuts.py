@@ -6,29 +6,30 @@ from functools import lru_cache
 
 from taintcrawl.documents.model import Document, Element, TreeType
 
-_STRING = r"""(?:"[^"]*"|'[^']*')"""
+STRING = r"""(?:"[^"]*"|'[^']*')"""
 _TABLES = "/html/body/table"
+TABLE = rf"{_TABLES}(?:\[(?:\d+|@id\s*=\s*{STRING})\])?"
 _PLACES = {"table": _TABLES, "tr": f"{_TABLES}/tr", "td": f"{_TABLES}/tr/td"}
 # A path from the root starts the expression, or follows an opening bracket, a comma or an operator.
 _FROM_ROOT = re.compile(
-    rf"{_STRING}|(?:(?:^|(?<=[(\[,|=+]))\s*//|^descendant-or-self::)(table|tr|td)(?![\w.:-])"
+    rf"{STRING}|(?:(?:^|(?<=[(\[,|=+]))\s*//|^descendant-or-self::)(table|tr|td)(?![\w.:-])"
 )
 _ANY_DEPTH = re.compile(
-    rf"{_STRING}|({_TABLES}(?:\[[^][]*\])?)(?://|/descendant-or-self::\*/)(tr|td)(?![\w.:-])"
+    rf"{STRING}|({_TABLES}(?:\[[^][]*\])?)(?://|/descendant-or-self::\*/)(tr|td)(?![\w.:-])"
 )
 _CELL = r"(?:td|\*)(?:\[\d+\])?(?:/text\(\))?"
-_EQUALS = rf"(?:{_CELL}|normalize-space\({_CELL}\))\s*=\s*({_STRING})"
-_SELF_EQUALS = rf"(?:\.|text\(\)|normalize-space\((?:\.|text\(\))?\))\s*=\s*({_STRING})"
-_MORE = rf"(?:\s+and\s+{_CELL}\s*=\s*{_STRING})*"
-_BY_TEXT = re.compile(
-    rf"{_STRING}|(?P<tables>{_TABLES}(?:\[(?:\d+|@id\s*=\s*{_STRING})\])?)/tr"
+_EQUALS = rf"(?:{_CELL}|normalize-space\({_CELL}\))\s*=\s*({STRING})"
+_SELF_EQUALS = rf"(?:\.|text\(\)|normalize-space\((?:\.|text\(\))?\))\s*=\s*({STRING})"
+_MORE = rf"(?:\s+and\s+{_CELL}\s*=\s*{STRING})*"
+BY_TEXT = re.compile(
+    rf"{STRING}|(?P<tables>{TABLE})/tr"
     rf"(?P<test>\[\s*(?:{_EQUALS}{_MORE}|{_CELL}\[{_SELF_EQUALS}\])\s*\]|/td(?:\[\d+\])?\[\s*{_SELF_EQUALS}\s*\])"
 )
 _SIBLING_COUNT = re.compile(
-    rf"{_STRING}|(?<![\w)]\s)count\(((?:preceding|following)-sibling::[\w*]+)\) = (\d+)(?=[])]| and )"
+    rf"{STRING}|(?<![\w)]\s)count\(((?:preceding|following)-sibling::[\w*]+)\) = (\d+)(?=[])]| and )"
 )
-_NTH_ROW = re.compile(rf"{_STRING}|({_TABLES})/tr\[count\(preceding-sibling::\*\) = (\d+)\]")
-_LAST_ROW = re.compile(rf"{_STRING}|({_TABLES})/tr\[count\(following-sibling::\*\) = (\d+)\]")
+_NTH_ROW = re.compile(rf"{STRING}|({_TABLES})/tr\[count\(preceding-sibling::\*\) = (\d+)\]")
+_LAST_ROW = re.compile(rf"{STRING}|({_TABLES})/tr\[count\(following-sibling::\*\) = (\d+)\]")
 _MOST_INDEXED_ROWS = 4000  # lxml takes time with the square of a variable's size
 
 
@@ -50,12 +51,12 @@ def shortened(document: Document, expression: str) -> tuple[str, dict[str, list[
         return f"${name}{found['test']}"
 
     if document.tree_type is TreeType.CELLS:
-        expression = _BY_TEXT.sub(indexed, _direct(expression))
+        expression = BY_TEXT.sub(indexed, direct(expression))
     return without_counting(expression), variables
 
 
 @lru_cache(maxsize=1024)
-def _direct(expression: str) -> str:
+def direct(expression: str) -> str:
     """In a tree of plain tables, each tag has one place."""
     expression = _FROM_ROOT.sub(lambda found: _PLACES[found[1]] if found[1] else found[0], expression)
     expression = _ANY_DEPTH.sub(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from taintcrawl.checking import diffs
+from taintcrawl.checking.changes import diffs
 
 lines = st.lists(st.lists(st.sampled_from("abcd"), max_size=3).map(" ".join), max_size=4).map("\n".join)
 

@@ -13,7 +13,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import Column, Text, inspect
 
 import taintcrawl
-from taintcrawl.checking import digest
+from taintcrawl.checking.changes import digest
 from taintcrawl.store import migrations
 from taintcrawl.store.database import Database
 from taintcrawl.store.tables import metadata

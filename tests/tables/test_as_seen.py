@@ -7,10 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from taintcrawl.checking.changes.digest import digest_hop
+from taintcrawl.checking.extraction import extract
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.directives.model import Directive
+from taintcrawl.documents import plain_tables
+from taintcrawl.documents.content import html_content
+from taintcrawl.documents.plain_tables import content_lines, plain_table, tree_of
 from taintcrawl.documents.tables.model import document_tables
 from taintcrawl.documents.workbooks.number_format import show_value
+from taintcrawl.errors import LimitError
+from taintcrawl.selectors import excerpts
 from taintcrawl.selectors.select import select_nodes, xpath_of
 from taintcrawl.selectors.syntax import parse_selector
 from tests.documents.files import ods, pdf, xlsx, zipped
@@ -283,3 +289,44 @@ def test_shortcuts_select_what_the_path_does(selector):
     assert select_nodes(table, parse_selector(selector)) == (
         expected if isinstance(expected, list) else ["1"]
     )
+
+
+@pytest.mark.parametrize(
+    ("selector", "is_excerpt"),
+    [
+        ('//tr[td[1]="k 100"]/td[count(//tr[1]/td[.="y"]/preceding-sibling::td)+1]', True),
+        ('//tr[normalize-space(td[1])="two words"]/td[2]', True),
+        ('(//td[.="3"])[12]/following-sibling::td[1]', True),
+        ("css:tr:last-child td:nth-child(3)", True),
+        ("//tr[100]/td[3]", False),
+        ("sum(//tr[position() > 1]/td[2])", False),
+        ('//tr[td[1]="k 100"]/following-sibling::tr[20]/td[3]', False),
+        ('//tr[td[1]="k 100"]/following-sibling::*[20]/td[3]', False),
+        ('//tr[td[1]="k 100"]/../*[60]/td[3]', False),
+        ('count(//td) + //tr[td[1]="k 100"]/td[3]', False),
+    ],
+)
+def test_an_excerpt_of_a_large_file_reads_the_same(monkeypatch, selector, is_excerpt):
+    rows = [f"k {number},{number % 7},{number * 3}" for number in range(200)]
+    rows[70] = "two   words,5,6"
+    body = "k,x,y\n" + "\n".join(rows)
+    whole = extract(document(body), Directive(URL, extracts=(selector,)), 10).items
+    monkeypatch.setattr(excerpts, "LARGE", 10)
+    large = document(body)
+    assert extract(large, Directive(URL, extracts=(selector,)), 10).items == whole
+    assert ("tree" not in vars(large)) == is_excerpt
+
+
+@given(st.lists(st.lists(st.text("a1 <&\t\n\x01\xa0", max_size=3), max_size=4), max_size=5))
+def test_a_watch_reads_the_same_words_with_and_without_a_tree(rows):
+    tables = [plain_table("Sheet", [[cell.strip() for cell in row] for row in rows])]
+    page = document("a,b\n1,2\n").with_tree(tree_of(tables))
+    direct, by_tree = "\n".join(content_lines(tables)), html_content(page, page.tree)
+    assert direct.replace("\t", " | ").split() == by_tree.replace("\t", " | ").split()
+
+
+def test_too_many_cells_for_a_path_are_refused_at_once(monkeypatch):
+    monkeypatch.setattr(plain_tables, "MOST_CELLS_IN_A_TREE", 3)
+    with pytest.raises(LimitError, match="it has 4 cells"):
+        read("a,b\nOslo,2\n", "//td[last()]")
+    assert read("a,b\nOslo,2\n", "row=Oslo") == "2"

@@ -61,6 +61,12 @@ IN_2024, IN_2025 = ("1", "2024-01-01", "2024-12-31", ""), ("2", "2025-01-01", "2
             ),
             IN_2024,
         ),
+        (
+            ML.replace("urn:m", "http://sdmx.test/v1_0/message")
+            % SERIES
+            % ('UNIT_MULT="1000"', OBS % (2025, 2)),
+            (*IN_2025[:3], "× 10^3"),
+        ),
         (sdmx_json(BOTH_YEARS), IN_2025),
         (sdmx_json(BOTH_YEARS, {"action": "Delete", "observations": {"0:1": []}}), IN_2024),
         (

@@ -5,6 +5,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from taintcrawl.documents.tables.lookup import Query, find_cell
+from taintcrawl.documents.tables.positioned import grids_on_page, joined_across_pages
+from taintcrawl.documents.tables.words import Word
 from taintcrawl.quantities.series import spelt_out
 from tests.tables.reading import document, read
 from tests.tables.test_as_seen import drawn
@@ -68,3 +70,30 @@ def test_a_heading_is_centred_over_the_columns_that_it_tells_apart():
         texts += [(20, y, 8, state), *((x + 5, y, 8, x + y) for x, _ in lowest[1:])]
     assert read(drawn(*texts), "row=Ohio|column=Pawn|column=Hand") == "270"
     assert read(drawn(*texts), "row=Ohio|column=Rent|column=Long") == "470"
+
+
+def test_comment_lines_are_no_headings():
+    body = "# Use of the data, and\n# whom to write to, by mail\nyear,month,mean\n2025,11,4.1\n2025,12,4.2\n"
+    assert find_cell(document(body), Query(("latest",), ("mean",))).written_period == "2025 12"
+
+
+def test_months_under_mm_below_a_sentence_about_a_mark():
+    lines = ["Missing data (more than 2 days missing in a month) is marked by  ---", "   yyyy  mm   tmax"]
+    lines += [f"   2025  {month:>2}   {month + 10}.5" for month in range(1, 13)]
+    assert read("\n".join(lines), "row=latest|column=tmax", "text/plain") == "22.5"
+
+
+def test_a_series_in_the_columns_of_a_newspaper():
+    body = "Year,Price,Year,Price\n2020,1.5,2023,4.5\n2021,2.5,2024,5.5\n2022,3.5,,\n"
+    assert (read(body, "row=latest|column=Price"), read(body, "row=2021|column=Price")) == ("5.5", "2.5")
+
+
+def test_a_table_goes_on_over_a_page_break():
+    def page(*rows):
+        cells = ((row, *cell) for row, line in enumerate(rows) for cell in enumerate(line.split(",")))
+        words = [Word(text, 100 * at, 100 * at + 40, 14 * row, 10) for row, at, text in cells]
+        return grids_on_page(words, "page")
+
+    first, second = page("Town,People", "Oslo,5", "Moss,6"), page("Vik,7", "Nes,8")
+    joined, other = joined_across_pages([first, second, page("Town,Cars", "Oslo,1", "Moss,2")])
+    assert ([row[0] for row in joined.rows], len(other.rows)) == (["Town", "Oslo", "Moss", "Vik", "Nes"], 3)

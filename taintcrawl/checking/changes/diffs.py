@@ -1,14 +1,16 @@
 """Word-level differences between two versions of a hop."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import compress, count, takewhile
+from operator import ne
 from typing import Literal
 
 from rapidfuzz.distance import Indel
 
-from taintcrawl.checking.changes.digest import hop_content, left_out_of
+from taintcrawl.checking.changes.digest import hop_lines, left_out_of
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.model import Document
@@ -44,10 +46,9 @@ _Block = tuple[Change, Sequence[str]]
 
 def compare_documents(old: Document, new: Document, directive: Directive, final: bool) -> list[Passage]:
     try:
-        before, after = hop_content(old, directive, final), hop_content(new, directive, final)
+        return _compare_lines(hop_lines(old, directive, final), hop_lines(new, directive, final))
     except CheckFailedError:  # the scope is what went missing
-        before, after = hop_content(old, directive, False), hop_content(new, directive, False)
-    return compare_texts(before, after)
+        return _compare_lines(hop_lines(old, directive, False), hop_lines(new, directive, False))
 
 
 def compare_with_noise(old: Document, new: Document, directive: Directive, final: bool) -> list[Passage]:
@@ -82,7 +83,7 @@ def changed_lines(old: list[str], new: list[str]) -> list[Hunk]:
 
 def summarise(old: Sequence[str], new: Sequence[str]) -> str | None:
     """The first difference in a line, such as: after "at least", "six" became "twelve"."""
-    passages = compare_texts("\n".join(old), "\n".join(new))
+    passages = _compare_lines(old, new)
     if not passages:
         return None
     pieces = list(passages[0])
@@ -102,14 +103,22 @@ def _quoted(text: str) -> str:
 
 
 def compare_texts(old: str, new: str) -> list[Passage]:
-    return list(_passages(aligned_words(old, new)))
+    return _compare_lines(old.splitlines(), new.splitlines())
+
+
+def _compare_lines(old: Sequence[str], new: Sequence[str]) -> list[Passage]:
+    return list(_passages(_aligned_lines(list(old), list(new), context=2 * _CONTEXT_WORDS + 1)))
 
 
 def aligned_words(old: str, new: str) -> list[_Block]:
-    """Lines are aligned first, so that words are only compared within the lines that differ."""
+    return _aligned_lines(old.splitlines(), new.splitlines(), context=sys.maxsize)
+
+
+def _aligned_lines(old: list[str], new: list[str], context: int) -> list[_Block]:
+    """Words are only compared within the lines that differ. Of the others, `context` stay on each side."""
     blocks: list[_Block] = []
-    for same, removed, added in _align(old.splitlines(), new.splitlines()):
-        _append(blocks, "same", _words(same))
+    for same, removed, added in _align(old, new):
+        _append(blocks, "same", _words(same if len(same) < 2 * context else same[:context] + same[-context:]))
         for same_words, removed_words, added_words in _align(_words(removed), _words(added)):
             _append(blocks, "same", same_words)
             _append(blocks, "removed", removed_words)
@@ -128,17 +137,25 @@ def _append(blocks: list[_Block], change: Change, words: Sequence[str]) -> None:
 
 def _align(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str], list[str]]]:
     """Runs of (common, then removed, then added)."""
+    if len(old) * len(new) > _MOST_COMPARISONS:
+        head = _common_start(old, new)
+        tail = _common_start(old[head:][::-1], new[head:][::-1])
+        yield old[:head], [], []
+        yield from _align_roughly(old[head : len(old) - tail], new[head : len(new) - tail])
+        yield old[len(old) - tail :], [], []
+        return
     numbers: dict[str, int] = {}
     a, b = ([numbers.setdefault(each, len(numbers)) for each in side] for side in (old, new))
-    if len(a) * len(b) > _MOST_COMPARISONS:
-        yield from _align_roughly(old, new)
-        return
     at_old = at_new = 0
     same: list[str] = []
     for block in Indel.opcodes(a, b).as_matching_blocks():
         yield same, old[at_old : block.a], new[at_new : block.b]
         same, at_old, at_new = old[block.a : block.a + block.size], block.a + block.size, block.b + block.size
     yield same, old[at_old:], new[at_new:]
+
+
+def _common_start(old: list[str], new: list[str]) -> int:
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 
 def _align_roughly(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str], list[str]]]:

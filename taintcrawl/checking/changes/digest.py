@@ -4,7 +4,7 @@ import copy
 import hashlib
 import sys
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lxml import etree
@@ -15,9 +15,11 @@ from taintcrawl.directives.model import Directive
 from taintcrawl.documents.content import html_content, xml_content
 from taintcrawl.documents.jsondata import json_lines, json_tree
 from taintcrawl.documents.model import Document, Element, Kind, TreeType
+from taintcrawl.documents.plain_tables import content_lines
 from taintcrawl.documents.text import collapse
 from taintcrawl.quantities.ageing import mask_relative_times
 from taintcrawl.selectors.clock import selector_clock
+from taintcrawl.selectors.excerpts import excerpt_for
 from taintcrawl.selectors.explain import error_page_note, explain_miss
 from taintcrawl.selectors.prune import without_json
 from taintcrawl.selectors.select import select_items, select_json, select_nodes
@@ -44,9 +46,32 @@ def digests_of(document: Document, directive: Directive, final: bool) -> Digests
         return Digests(hashlib.sha256(document.data).hexdigest())
     left_out: list[str] = []
     # Only words count, so whatever changes the digest shows in a word diff.
-    words = " ".join(hop_content(document, directive, final, left_out=left_out).split())
+    words = " ".join(hop_lines(document, directive, final, left_out=left_out))
     checksum = zlib.crc32(" ".join(filter(None, left_out)).encode(errors="replace")) + 1
     return Digests(hashlib.sha256(words.encode()).hexdigest(), checksum)
+
+
+def hop_lines(
+    document: Document,
+    directive: Directive,
+    final: bool,
+    leave_out: _Finder | None = None,
+    left_out: list[str] | None = None,
+) -> list[str]:
+    """The lines of `hop_content` that hold any word, with single spaces. The list must not be changed."""
+    is_whole = not (directive.file or directive.scope or directive.ignores or directive.digest_bytes)
+    if is_whole and document.tree_type is TreeType.CELLS:
+        return document.view(_cell_lines)  # a large file's are needed several times over
+    return _single_spaced(hop_content(document, directive, final, leave_out, left_out).split("\n"))
+
+
+def _single_spaced(lines: Iterable[str]) -> list[str]:
+    return [line for each in lines if (line := " ".join(each.split()))]
+
+
+def _cell_lines(document: Document) -> list[str]:
+    lines = (line.replace("\t", " | ") for line in _content_lines(document))
+    return [" ".join(line.split()) if "  " in line else line.strip() for line in lines if line]
 
 
 def left_out_of(document: Document, directive: Directive, final: bool) -> list[str]:
@@ -89,6 +114,11 @@ def hop_content(
     return content.replace("\t", " | ")
 
 
+def _content_lines(document: Document) -> Iterator[str]:
+    assert document.format.plain_tables
+    return content_lines(document.format.plain_tables(document))
+
+
 def _drawings(document: Document) -> list[str]:
     return list(document.format.drawings(document))
 
@@ -100,6 +130,9 @@ def _read(
     leave_out: _Finder | None,
     left_out: list[str] | None,
 ) -> str:
+    if document.tree_type is TreeType.CELLS and not (scope or ignores):
+        return "\n".join(_content_lines(document))
+    document = excerpt_for(document, scope) if scope and not ignores else document
     if scope and not _matches(document, scope):
         detail = (
             f"scope {scope.expression} matches nothing: {explain_miss(document, scope)}"

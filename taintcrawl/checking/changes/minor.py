@@ -10,14 +10,15 @@ from itertools import islice
 from taintcrawl.checking.changes.clocks import is_bare_time, same_but_for
 from taintcrawl.checking.changes.conditions import Ruling, rule_on_text
 from taintcrawl.checking.changes.diffs import AMONG_OTHERS, Hunk, changed_lines, summarise
-from taintcrawl.checking.changes.digest import hop_content
+from taintcrawl.checking.changes.digest import hop_lines
 from taintcrawl.checking.changes.learning import MOST_PARTS, Spot, spots_in
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.content import html_content
-from taintcrawl.documents.model import Document, Element, Kind, TreeType
+from taintcrawl.documents.model import Document, Kind, TreeType
 from taintcrawl.documents.site_parts import controls, main_of, notices, site_parts
 
 _MOST_NOTICES = 30
+_LONGEST_PAGE = 50_000  # lines
 _MOST_HUNKS = 400  # that are examined one by one
 _TARGET = re.compile(r" ?<[a-z]+:[^<>]*>")
 _WARNING = re.compile(
@@ -58,12 +59,12 @@ def weigh_change(
     old: Document, new: Document, directive: Directive, hop: int, final: bool, now: float
 ) -> Weighed:
     if directive.digest_page or directive.digest_bytes or old.kind != new.kind or new.kind == Kind.BYTES:
-        lines = [_lines(each, directive, final) for each in (old, new)]
+        lines = [hop_lines(each, directive, final) for each in (old, new)]
         weighed = Weighed(summarise(*lines), is_large=True)
         if directive.has_conditions and not (directive.digest_page or new.kind == Kind.BYTES):
             weighed.ruling = rule_on_text(directive, *lines)
         return weighed
-    before, after = whole = [_lines(each, directive, final) for each in (old, new)]
+    before, after = whole = [hop_lines(each, directive, final) for each in (old, new)]
     is_scoped = final and bool(directive.scope)
     weighed = Weighed()
     # A scope that names nothing but a clock or a counter is there to watch it.
@@ -75,10 +76,10 @@ def weigh_change(
     )
     is_page = not is_scoped and new.kind == Kind.HTML
     if hunks and is_page:
-        own = [_lines(each, directive, final, site_parts) for each in (old, new)]
+        own = [hop_lines(each, directive, final, site_parts) for each in (old, new)]
 
         def outside_controls() -> list[Hunk]:
-            was, has = (_lines(each, directive, final, controls) for each in (old, new))
+            was, has = (hop_lines(each, directive, final, controls) for each in (old, new))
             return list(_without_clocks(was, has, now, Weighed()))
 
         if all(own) and own != whole and not _says_something(hunks, own, outside_controls):
@@ -93,7 +94,7 @@ def weigh_change(
     weighed.summary = summarise(*_with_only(hunks, after))
     if directive.has_conditions:
         if directive.keeps and old.tree_type is TreeType.PAGE:
-            whole = [_lines(_broken_at_br(each), directive, final) for each in (old, new)]
+            whole = [hop_lines(_broken_at_br(each), directive, final) for each in (old, new)]
         weighed.ruling = rule_on_text(
             directive, *(whole if directive.keeps or directive.keywords else _with_only(hunks, after))
         )
@@ -126,19 +127,9 @@ def _first_to_meet(directive: Directive, hunks: Sequence[Hunk]) -> Hunk | None:
     return None
 
 
-def _lines(
-    document: Document,
-    directive: Directive,
-    final: bool,
-    leave_out: Callable[[Element], set[Element]] | None = None,
-) -> list[str]:
-    content = hop_content(document, directive, final, leave_out)
-    return [line for each in content.split("\n") if (line := " ".join(each.split()))]
-
-
 def _without_clocks(old: list[str], new: list[str], now: float, weighed: Weighed) -> Iterator[Hunk]:
     hunks = changed_lines(old, new)
-    is_alone = len(hunks) <= _MOST_HUNKS and sum(map(is_bare_time, new)) <= 2
+    is_alone = len(hunks) <= _MOST_HUNKS and len(new) <= _LONGEST_PAGE and sum(map(is_bare_time, new)) <= 2
     reasons = [
         same_but_for(hunk.removed[0], hunk.added[0], hunk.above, now, is_alone=is_alone)
         if len(hunk.removed) == len(hunk.added) == 1 and len(hunks) <= _MOST_HUNKS

@@ -1,16 +1,13 @@
 """CSV and its like, with a tab, semicolon, bar or comma between cells."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import islice
 
-from taintcrawl.documents.markup import empty_page
-from taintcrawl.documents.model import Document, Element, Format, Kind, TreeType, UnreadableDocumentError
-from taintcrawl.documents.plain_tables import MAX_TITLE_ROWS, add_table
+from taintcrawl.documents.model import Document, Format, Kind, TreeType, UnreadableDocumentError
+from taintcrawl.documents.plain_tables import MAX_TITLE_ROWS, plain_table, tree_of
 from taintcrawl.documents.sniff import Body
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.documents.text import CELL
@@ -20,6 +17,7 @@ from taintcrawl.quantities.cells import is_number_with_comma, is_period
 _SEPARATORS = "\t;|,"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(rf"(?<=[^{CELL}\n] )\d{{1,3}}(?:{CELL}\d{{3}}(?!\d))+")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")  # StringIO would hold four bytes for each character
 _SAMPLE_CHARACTERS = 65_536
 _SAMPLE_ROWS = 200
 _END = "\ud802"  # a last line of our own, which a quote that never closes swallows
@@ -38,7 +36,7 @@ def _read(body: Body) -> Document | None:
     if separator == "," and _is_one_column(body.source):
         separator = ";"
     rows = read_rows(body.source, separator or ",")
-    return body.document(CSV, partial(_tree, rows), parsed=(rows, separator or ","))
+    return body.document(CSV, lambda: tree_of([plain_table(None, rows)]), parsed=(rows, separator or ","))
 
 
 def find_separator(source: str, *, min_share: float) -> str | None:
@@ -81,12 +79,12 @@ def read_rows(source: str, separator: str) -> list[list[str]]:
     declared = _SEPARATOR_LINE.match(source)
     text = source[declared.end() if declared else 0 :].rstrip("\x1a").removesuffix("\n")
     try:
-        rows = list(_reader(f"{text}\n{_END}", separator))
+        rows = [list(map(str.strip, row)) for row in _reader(f"{text}\n{_END}", separator)]
     except (csv.Error, ValueError) as error:
         raise UnreadableDocumentError(f"corrupt CSV: {error}") from None
     if len(rows) != text.count("\n") + 2 or rows[-1] != [_END]:
         _check_quotes(source, separator)
-    return [[cell.strip() for cell in row] for row in rows[:-1]]
+    return rows[:-1]
 
 
 def _check_quotes(source: str, separator: str) -> None:
@@ -101,13 +99,9 @@ def _check_quotes(source: str, separator: str) -> None:
 
 
 def _reader(source: str, separator: str) -> Iterable[list[str]]:
-    return csv.reader(io.StringIO(source), delimiter=separator, skipinitialspace=separator != " ")
-
-
-def _tree(rows: list[list[str]]) -> Element:
-    root, body = empty_page()
-    add_table(body, rows)
-    return root
+    return csv.reader(
+        (line[0] for line in _LINE.finditer(source)), delimiter=separator, skipinitialspace=separator != " "
+    )
 
 
 def _grids(document: Document) -> Iterator[Grid]:
@@ -130,6 +124,7 @@ CSV = Format(
     kind=Kind.CSV,
     read=_read,
     grids=_grids,
+    plain_tables=lambda document: [plain_table(None, document.parsed[0])],
     delimited_source=_delimited_source,
     tree_type=TreeType.CELLS,
 )

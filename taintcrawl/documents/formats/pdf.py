@@ -134,11 +134,11 @@ def _text(document: Document) -> str:
     return "\n".join(line for page in document.parsed for line in reading_order(page))
 
 
-def _grids(document: Document) -> Iterator[Grid]:
-    from taintcrawl.documents.tables.positioned import grids_on_page
+def _grids(document: Document) -> list[Grid]:
+    from taintcrawl.documents.tables.positioned import grids_on_page, joined_across_pages
 
-    for number, page in enumerate(document.parsed, 1):
-        yield from grids_on_page(page.words, f"page {number}")
+    pages = enumerate(document.parsed, 1)
+    return joined_across_pages(grids_on_page(page.words, f"page {number}") for number, page in pages)
 
 
 def _drawings(document: Document) -> Iterator[str]:

@@ -4,22 +4,19 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
-from functools import partial
 
 from lxml import etree
 
 from taintcrawl.documents.formats.zip import ZIP_ERRORS
-from taintcrawl.documents.markup import empty_page, tree_text
 from taintcrawl.documents.model import (
     Document,
-    Element,
     Format,
     Kind,
     TreeType,
     UnreadableDocumentError,
     too_large,
 )
-from taintcrawl.documents.plain_tables import add_table
+from taintcrawl.documents.plain_tables import PlainTable, plain_table, tree_of
 from taintcrawl.documents.sniff import OLE_MAGIC, ZIP_MAGIC, Body
 from taintcrawl.documents.tables.grid import Grid, Span
 from taintcrawl.documents.workbooks import Sheet, Styling, stored_text
@@ -45,7 +42,9 @@ def _read(body: Body) -> Document | None:
         raise MissingExtraError("reading a spreadsheet", "documents") from None
     except (*ZIP_ERRORS, KeyError, etree.XMLSyntaxError) as error:
         raise UnreadableDocumentError(f"corrupt spreadsheet or ZIP file: {error}") from None
-    return Document(SPREADSHEET, body.url, body.data, partial(_tree, sheets), parsed=(sheets, styling))
+    return Document(
+        SPREADSHEET, body.url, body.data, lambda: tree_of(_plain_tables(sheets)), parsed=(sheets, styling)
+    )
 
 
 def _xls_styling(data: bytes) -> Styling | None:
@@ -116,11 +115,8 @@ def _read_sheets(data: bytes, max_bytes: int) -> list[Sheet]:
     return sheets
 
 
-def _tree(sheets: list[Sheet]) -> Element:
-    root, body = empty_page()
-    for sheet in sheets:
-        add_table(body, sheet.rows).set("id", tree_text(sheet.name))
-    return root
+def _plain_tables(sheets: list[Sheet]) -> list[PlainTable]:
+    return [plain_table(sheet.name, sheet.rows) for sheet in sheets]
 
 
 def _grids(document: Document) -> Iterator[Grid]:
@@ -131,4 +127,10 @@ def _grids(document: Document) -> Iterator[Grid]:
         raise UnreadableDocumentError(f"corrupt spreadsheet: its formats cannot be read: {error}") from None
 
 
-SPREADSHEET = Format(kind=Kind.SPREADSHEET, read=_read, grids=_grids, tree_type=TreeType.CELLS)
+SPREADSHEET = Format(
+    kind=Kind.SPREADSHEET,
+    read=_read,
+    grids=_grids,
+    plain_tables=lambda document: _plain_tables(document.parsed[0]),
+    tree_type=TreeType.CELLS,
+)

@@ -85,8 +85,11 @@ class Cell:
 def cells_showing(table: Table, value: str) -> Iterator[Cell]:
     numbers = [float(number) for number in read_number(value).values()]
     has_formats = table.grid.shown is not None and table.grid.element is None
+    first_word = value.partition(" ")[0]
     for row, line in enumerate(table.rows):
         texts = table.grid.rows[line.number]
+        if not has_formats and first_word not in "".join(texts) and "".join(texts).isascii():
+            continue
         for at, column in enumerate(table.columns[1:], 1):
             raw = texts[column.number] if column.number < len(texts) else ""
             if (collapse(raw) == value or (has_formats and _may_show(raw, numbers))) and table.text(

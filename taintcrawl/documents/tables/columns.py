@@ -62,13 +62,18 @@ def find_columns(grid: Grid, layout: Layout) -> list[Column]:
 
 
 def side_by_side(grid: Grid, layout: Layout) -> list[list[Column]]:
-    """The columns of each table, where an empty column and new labels start another. Otherwise nothing."""
-    if grid.is_records or not any(_has_second_stub(grid.rows[number]) for number in layout.body[:5]):
+    """The columns of each table, where new labels after a gap or a repeated heading start another."""
+    lowest = grid.rows[layout.header[-1]] if layout.header else [""]
+    repeats_stub = bool(lowest[0]) and lowest[0] in lowest[2:]  # as the columns of a newspaper do
+    if grid.is_records or not (
+        repeats_stub or any(_has_second_stub(grid.rows[at]) for at in layout.body[:5])
+    ):
         return []
     columns = find_columns(grid, layout)
     parts = [columns[:1]]
     for at, column in enumerate(columns[1:], 1):
-        is_stub = column.role in (Role.LABEL, Role.PERIOD) and column.number > columns[at - 1].number + 1
+        is_apart = column.number > columns[at - 1].number + 1 or column.headings == columns[0].headings != ()
+        is_stub = column.role in (Role.LABEL, Role.PERIOD) and is_apart
         if is_stub and all(
             any(each.role is Role.VALUE for each in side) for side in (parts[-1], columns[at:])
         ):
@@ -206,6 +211,8 @@ def _role(column: Column, cells: list[str], titles: list[str], *, is_label: bool
     if not cells:
         return Role.LABEL if is_label else Role.VALUE
     counts = counted_by(names) or "d" * any(name in _DAY for name in names)
+    if names == ["mm"] and set(cells) == set(map(str, range(1, 13))):
+        counts = "m"  # and no millimetres
     if counts and all(text.isdecimal() and int(text[:4]) <= 53 for text in cells):
         column.counts = counts
         return Role.PERIOD

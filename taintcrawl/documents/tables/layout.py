@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from taintcrawl.documents.tables.grid import Grid
 from taintcrawl.quantities.cells import is_figure, is_missing, is_period
@@ -80,6 +80,9 @@ def _end_of_series_notes(rows: list[list[str]]) -> int:
 
 def _end_of_preamble(rows: list[list[str]]) -> int:
     """Lines such as `Last updated, 2020-03-18`, which an empty row sets apart from a wider table."""
+    comments = sum(1 for _ in takewhile(lambda row: "".join(row[:1]).startswith("#"), rows))
+    if 1 < comments < len(rows) and not any(map(is_figure, rows[comments])):
+        return comments  # and the headings are not among them
     end = figures = 0
     for number, row in enumerate(rows[: 2 * _MAX_HEADER_ROWS]):
         if len(filled := _filled(row)) > 2:

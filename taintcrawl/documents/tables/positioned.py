@@ -1,7 +1,7 @@
 """Tables that are only words at positions, as in a PDF or a text laid out with spaces."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from taintcrawl.documents.tables.grid import Grid
@@ -21,6 +21,7 @@ _LEADER = re.compile(r"(?: ?[.·…_]){2,}$| [.·…]$")
 _OVERFLOW = re.compile(r"\*{4,}")  # fills the cells that have no value, with no gap between them
 _SIGNS = frozenset("-−–+")
 _MOST_LINES_BETWEEN_ROWS = 3
+_LONGEST_LABEL = 50
 
 
 def grids_in_text(source: str) -> Iterator[Grid]:
@@ -72,6 +73,34 @@ def grids_on_page(words: Sequence[Word], name: str) -> Iterator[Grid]:
         previous_end = end
 
 
+def joined_across_pages(pages: Iterable[Iterable[Grid]]) -> list[Grid]:
+    """A page's first table goes on from the last of the page before, if it has its width and no headings."""
+    grids: list[Grid] = []
+    above = None
+    for page in map(list, pages):
+        if page and above and _goes_on(above, page[0]):
+            _append(above, page.pop(0))
+        elif not page:
+            above = None
+        grids += page
+        above = page[-1] if page else above
+    return grids
+
+
+def _goes_on(above: Grid, below: Grid) -> bool:
+    is_headed = below.header_rows or any(map(TITLE.match, below.titles))
+    return bool(above.header_rows) and not is_headed and len(above.rows[0]) == len(below.rows[0])
+
+
+def _append(above: Grid, below: Grid) -> None:
+    indents = [
+        each.indent(row, 0) if each.indent else 0 for each in (above, below) for row in range(len(each.rows))
+    ]
+    above.rows += below.rows
+    above.titles = [*above.titles, below.titles[-1]]
+    above.indent = lambda row, _: indents[row]
+
+
 def _is_over_figures(line: Line, below: Line) -> bool:
     """Whether a line has no label, and words where the line below has its figures."""
     edge = min((each.left for each in below.phrases[1:] if each.is_value), default=line.phrases[-1].right)
@@ -81,6 +110,8 @@ def _is_over_figures(line: Line, below: Line) -> bool:
 def _has_figures(line: Line) -> bool:
     values = [each.text for each in line.phrases[1:] if each.is_value]
     figures = [text for text in values if is_figure(text)]
+    if not figures and len(values) == 1 and len(line.phrases[0].text) > _LONGEST_LABEL:
+        return False  # a sentence that explains a mark
     if len(values) < 1 or 3 * len(values) < len(line.phrases) - 2:
         return False
     if (

@@ -1,4 +1,4 @@
-"""SDMX-ML 2.0, 2.1 and 3.0, generic or structure-specific."""
+"""SDMX-ML 1.0 to 3.0, generic or structure-specific."""
 
 from collections.abc import Iterator
 
@@ -15,17 +15,19 @@ _ABOUT_THE_MESSAGE = ("action", "structureRef", "setID", "dataScope", "keyFamily
 def grids(root: Element) -> Iterator[Grid]:
     structure = root.find("{*}Header/{*}Structure")
     at_observation = TIME if structure is None else structure.get("dimensionAtObservation", TIME)
+    is_1_0 = "/v1_0/" in str(root.tag)
     by_structure: dict[str, _Reader] = {}
     for dataset in root.iter("{*}DataSet"):
         about = {local_name(name): value for name, value in dataset.items()}
-        reader = by_structure.setdefault(about.get("structureRef", ""), _Reader(at_observation))
+        reader = by_structure.setdefault(about.get("structureRef", ""), _Reader(at_observation, is_1_0))
         reader.apply(dataset, about.get("action") or root.findtext("{*}Header/{*}DataSetAction", ""))
     title = root.findtext("{*}Header/{*}Name", "")
     yield from (reader.grid(title) for reader in by_structure.values() if reader.is_dimension)
 
 
 class _Reader:
-    def __init__(self, at_observation: str) -> None:
+    def __init__(self, at_observation: str, is_1_0: bool) -> None:
+        self._is_1_0 = is_1_0
         self._at_observation = at_observation
         self._cube = Cube()
         self.is_dimension: dict[str, bool] = {}  # by the id of each component, in the order of the file
@@ -84,6 +86,9 @@ class _Reader:
                 texts = ("".join(each.itertext()).strip() for each in child.iterchildren("{*}Value"))
                 values[child.get("id", "")] = Category(", ".join(texts))
         for fields in (key, values):
+            # Senders of that age, such as the Federal Reserve, write the factor and not its power of ten.
+            if self._is_1_0 and (factor := fields.get("UNIT_MULT", Category()).code).rstrip("0") == "1":
+                fields["UNIT_MULT"] = Category(str(len(factor) - 1))
             for each in fields:
                 self.is_dimension.setdefault(each, fields is key)
         return key, values
