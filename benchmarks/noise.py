@@ -195,6 +195,7 @@ def planted(pages: list[Path], each: int) -> Iterator[Pair]:
 
 def pairs(data: Path) -> Iterator[Pair]:
     yield from labelled("histories", data / "histories" / "labels.json", data / "histories" / "series")
+    yield from labelled("histories-2", data / "histories-2" / "labels.json", data / "histories-2" / "series")
     yield from labelled("series", data / "series" / "labels.json", data / "series")
     folders = [*sorted((data / "histories" / "series").glob("*/")), *sorted((data / "series").glob("*/"))]
     yield from planted([sorted(folder.glob("*.html"))[end] for folder in folders for end in (0, -1)], 5)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise, takewhile
 from typing import Any
@@ -42,6 +43,7 @@ def find_noise(
     directive: Directive,
     final: bool,
     is_wanted: Callable[[Sequence[str]], bool] = lambda _: True,
+    is_allowed: Callable[[str], bool] = lambda _: True,
 ) -> list[Noise]:
     """A part that differs between only some of the fetches may be a real change, and is not proposed."""
     if len(documents) < 2 or directive.digest_bytes or len({document.kind for document in documents}) > 1:
@@ -54,15 +56,13 @@ def find_noise(
             break
         trials = []
         for rank, selector in enumerate(spot.selectors):
-            try:
+            with suppress(CheckFailedError):
                 left, kept = _measure(
                     documents, replace(directive, ignores=(*directive.ignores, selector)), final
                 )
-            except CheckFailedError:
-                continue
-            # The narrowest that helps: a wider one would hide more differences, real ones too.
-            if left < difference and kept:
-                trials.append((-kept, left, rank, selector))
+                # The narrowest that helps: a wider one would hide more differences, real ones too.
+                if left < difference and kept and is_allowed(selector):
+                    trials.append((-kept, left, rank, selector))
         if trials:
             _, difference, _, selector = min(trials)
             directive = replace(directive, ignores=(*directive.ignores, selector))

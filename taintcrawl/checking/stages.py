@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 from msgspec.structs import replace
 
 from taintcrawl.checking.changes.digest import DIGEST_RULES, digests_of
+from taintcrawl.checking.changes.straying import may_stray
 from taintcrawl.checking.changes.weighing import Weight, weigh_hops, weigh_values
 from taintcrawl.checking.extraction import extract, filter_items, given_values, read_again
 from taintcrawl.checking.guards import guard_values
@@ -77,8 +78,11 @@ class Check:
         baseline = self.stored.state.baseline
         if self.failure or not baseline or self.stored.directive.extracting:
             return False
+        ignores = self.stored.directive.ignores
         return any(
-            (old.digest, old.url) != (new.digest, new.url) or old.differs_in_noise(new)
+            (old.digest, old.url) != (new.digest, new.url)
+            or old.differs_in_noise(new)
+            or (old.snapshot != new.snapshot and any(map(may_stray, ignores)))
             for old, new in zip(baseline, self.hops, strict=False)
         )
 

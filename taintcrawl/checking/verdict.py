@@ -208,8 +208,16 @@ def _change(baseline: tuple[Hop, ...], seen: Observation) -> Failure | None:
     for index, (old, new) in enumerate(zip(baseline, hops, strict=True)):
         if old.url != new.url and stable_url(old.url) != stable_url(new.url):
             return Failure(Cause.CHANGED, f"the chain now leads here, not to {old.url}", new.url, index)
-        if old.digest != new.digest or (seen.minor and old.differs_in_noise(new)):
+        if old.digest != new.digest:
             return Failure(Cause.CHANGED, seen.change_summary or "the content changed", new.url, index)
+    if seen.change_summary or seen.minor:  # in what a rule or an ignore keeps out of the digests
+        others = (
+            at
+            for at, (old, new) in enumerate(zip(baseline, hops, strict=True))
+            if old.snapshot != new.snapshot
+        )
+        index = max(others, default=len(hops) - 1)
+        return Failure(Cause.CHANGED, seen.change_summary or "the content changed", hops[index].url, index)
     return None
 
 

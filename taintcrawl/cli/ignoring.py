@@ -47,6 +47,9 @@ def ignore_command(title: str, number: int | None, only: int | None, dry_run: bo
         say(f"ignore={selector}", bold=True)
     if len(proposal.ignores) > 1 and dry_run:
         note("--only N takes the Nth of these alone.")
+    say("All that it covers today:" if proposal.covered else "It covers nothing today.")
+    for part in proposal.covered:
+        say(f"  {part}")
     replayed = counted(proposal.replayed, "stored change")
     say(f"It would have hidden something in {len(proposal.hidden):,} of {replayed}:")
     for hidden in proposal.hidden:

@@ -10,13 +10,13 @@ from urllib.parse import unquote
 from lxml import etree
 
 from taintcrawl.documents.links import base_url
-from taintcrawl.documents.looks import is_struck
+from taintcrawl.documents.looks import LOOKS_BY_RULE, is_hidden, is_struck
 from taintcrawl.documents.markup import local_name
 from taintcrawl.documents.model import Document, Element, Kind
 from taintcrawl.documents.pictures import EMBEDS, GLYPHS, embedded_address, glyph_meaning, icon_meaning
-from taintcrawl.documents.regions import BOILERPLATE, Region, region_of
+from taintcrawl.documents.regions import BOILERPLATE, BOX_TAGS, Region, region_of
 from taintcrawl.documents.site_parts import main_of, site_parts
-from taintcrawl.documents.text import BORDERS, CELL, LINE, UNSEEN_TAGS, NameReader, collapse, visible_text
+from taintcrawl.documents.text import BORDERS, CELL, LINE, UNSEEN_TAGS, TextReader, collapse, visible_text
 from taintcrawl.documents.urls import resolve_url, stable_url
 from taintcrawl.quantities.words import KNOWN
 
@@ -26,6 +26,7 @@ _TELLING_TAGS = frozenset({"nav", "dialog", "iframe", "del", "s", "strike"})  # 
 _CAPTION_CHARACTERS = 200
 _MOST_TEXTS_IN_A_FRAME = 10
 _WAITING = re.compile(rf"^\W*(?:{KNOWN['pages']['waiting']})\W*$|javascript", re.IGNORECASE)
+_SHOWABLE = etree.XPath(".//text()[not(parent::script or parent::style)]")
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _LINK_TARGET = re.compile(r" <[a-z]+:[^<>\n]*>")
 _CELL_BORDER = re.compile(f" ?{CELL} ?")
@@ -33,7 +34,7 @@ _CELL_BORDER = re.compile(f" ?{CELL} ?")
 _PROTECTED_EMAIL = re.compile(r"/email-protection#((?:[0-9a-f]{2}){2,})$")
 
 
-class _ContentReader(NameReader):
+class _ContentReader(TextReader):
     borders = BORDERS | {"td": CELL, "th": CELL}
     unread = UNSEEN_TAGS - {"iframe"}
 
@@ -60,12 +61,14 @@ class _ContentReader(NameReader):
         names = element.keys()
         if not names and tag not in _TELLING_TAGS:
             return True
-        is_shown = super().enter(element, tag, parts)
+        is_shown = not ("style" in names or "hidden" in names or LOOKS_BY_RULE in names) or not is_hidden(
+            element
+        )
         if (not is_shown or tag in _TELLING_TAGS) and is_struck(element):
             target = self.mark(element, tag) if tag == "a" else ""
             parts.append(f" [struck out: {_all_text(element)}] {target}")
             return False
-        region = region_of(element)
+        region = region_of(element) if tag in BOX_TAGS or tag == "nav" or "role" in names else None
         if not is_shown or (region in BOILERPLATE and not (self.in_menu and region is Region.MENU)):
             self.skipped.append((element, ""))
             return False
@@ -116,7 +119,8 @@ class _ContentReader(NameReader):
 
 
 def _all_text(element: Element) -> str:
-    return collapse(" ".join(element.xpath(".//text()[not(ancestor::script or ancestor::style)]")))
+    is_plain = next(element.iter("script", "style"), None) is None
+    return collapse(" ".join(element.itertext() if is_plain else _SHOWABLE(element)))
 
 
 def _is_disabled(control: Element) -> bool:

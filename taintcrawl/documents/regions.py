@@ -43,7 +43,7 @@ _BESIDE_NAME = (
     r"|related|relatedposts|recent|nav|navigation|navbar|menu|pager|pagination|breadcrumbs?"
     r"|share|sharedaddy|respond|vcard|h-card|author|linkcat|xoxo|webring)(?:[-_][\w-]*|\d+)?"
 )
-_BOX_TAGS = frozenset({"div", "aside", "section", "dialog", "ins", "form", "footer"})
+BOX_TAGS = frozenset({"div", "aside", "section", "dialog", "ins", "form", "footer"})
 _CONTROL_ROLES = ("menu", "menubar", "search", "listbox", "tooltip")
 _MAX_BANNER_CHARACTERS = 3000
 _MAX_ADVERT_CHARACTERS = 300
@@ -96,8 +96,8 @@ def _claims(tag: str, role: str, identifier: str, classes: str) -> tuple[Region,
     hyphenated = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", written).lower().split()
     claims = {
         Region.MENU: tag == "nav" or "navigation" in roles,
-        Region.ADVERT: tag in _BOX_TAGS and _ADVERT.search(names),
-        Region.BANNER: tag in _BOX_TAGS
+        Region.ADVERT: tag in BOX_TAGS and _ADVERT.search(names),
+        Region.BANNER: tag in BOX_TAGS
         and (tag == "dialog" or roles & {"dialog", "alertdialog"} or _BANNER.search(names)),
         Region.NOTICE: tag == "marquee"
         or roles & {"alert", "status", "alertdialog"}

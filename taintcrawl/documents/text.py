@@ -156,6 +156,7 @@ class TextReader:
     borders = BORDERS
     unread = _UNREAD
     heard = re.compile(r"\D*")  # the text for screen readers that is read even beside a figure
+    _styled: Element | None = None  # the latest element that `enter` has found a look on
 
     def read(self, root: Element) -> str:
         """The text under `root`, with LINE at the borders of blocks and white space as it stands."""
@@ -186,7 +187,7 @@ class TextReader:
                     mark = self.footnote_mark(element, parts)
                 elif tag == "sub" and _ends_in_digit(parts):
                     text = text.translate(_LOWERED)
-                if border in ("", _SEAM) and text and not mark and element.keys():
+                if element is self._styled and border in ("", _SEAM) and text and not mark:
                     border = _border_by_look(element, text) or border
                 add(border + (mark or text))
                 after = tail if border == CELL else border + tail
@@ -209,6 +210,7 @@ class TextReader:
         names = element.keys()
         if not names or not _may_have_a_look(element, names):
             return True
+        self._styled = element
         if Look.SPOKEN in looks(element) and _is_beside_a_figure(element):
             return bool(self.heard.fullmatch("".join(element.itertext())))
         return not is_hidden(element)
@@ -234,8 +236,6 @@ def _has(element: Element, look: Look) -> bool:
 
 def _border_by_look(element: Element, text: str) -> str:
     """The gap between two blocks keeps their digits apart, as a pause does in what is spoken."""
-    if not _may_have_a_look(element, element.keys()):
-        return ""
     found = looks(element)
     is_block = Look.BLOCK in found and (text[0].isdigit() or text[-1].isdigit())
     return LINE if is_block else " " * (Look.SPOKEN in found)

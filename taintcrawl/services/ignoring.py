@@ -9,8 +9,8 @@ from itertools import pairwise
 import msgspec
 from sqlalchemy import Connection, select, true
 
-from taintcrawl.authoring.ignoring import hidden_by, ignores_for
-from taintcrawl.checking.changes.diffs import Passage, compare_documents
+from taintcrawl.authoring.ignoring import covered_by, hidden_by, ignores_for
+from taintcrawl.checking.changes.diffs import Passage, compare_with_noise
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.checking.state import Hop
 from taintcrawl.config import Config
@@ -50,6 +50,7 @@ class Proposal:
     taint: StoredTaint
     passage: Passage
     ignores: tuple[str, ...]
+    covered: list[str]  # all that they take out of the source as it is now
     hidden: list[Hidden]  # newest first
     replayed: int  # how many stored changes were tried
     settles: bool  # nothing else is left of the taint
@@ -78,11 +79,27 @@ def propose_ignore(
         suffix = suffixes.joined or (suffixes.rendered if directive.browser else suffixes.fetched)
         versions = versions_of(connection, pair.new.url + suffix)[-VERSIONS_REPLAYED - 1 :]
 
+    async def for_this_hop_alone(sandbox: Sandbox, passage: Passage) -> tuple[str, ...]:
+        """An ignore applies to every page of a chain."""
+        others = [(at, each) for at, each in enumerate(taint.evidence.after.hops) if at != hop]
+        refused: list[str] = []
+        while True:
+            found = await sandbox.run(ignores_for, [pair.old, pair.new], directive, final, passage, refused)
+            too_wide = [
+                selector
+                for selector in found
+                for at, other in others
+                if await sandbox.run(covered_by, [other], directive, at == directive.last_hop, [selector])
+            ]
+            if not too_wide:
+                return found
+            refused += too_wide
+
     async def work(sandbox: Sandbox) -> Proposal:
-        passages = await sandbox.run(compare_documents, [pair.old, pair.new], directive, final)
+        passages = await sandbox.run(compare_with_noise, [pair.old, pair.new], directive, final)
         if not 0 <= number < len(passages):
             raise NotFoundError(f"the diff of taint {taint_id} has no such passage")
-        ignores = await sandbox.run(ignores_for, [pair.old, pair.new], directive, final, passages[number])
+        ignores = await for_this_hop_alone(sandbox, passages[number])
         if not ignores:
             raise TaintcrawlError("no ignore= was found that hides this passage alone; write one by hand")
         if only is not None:  # a real change may stand beside the noise
@@ -100,7 +117,9 @@ def propose_ignore(
             is_last = each.index == directive.last_hop
             _, is_whole = await sandbox.run(hidden_by, [each.old, each.new], directive, is_last, ignores)
             settles &= is_whole and each.old.url == each.new.url
-        return Proposal(taint, passages[number], ignores, hidden[::-1], max(len(versions) - 1, 0), settles)
+        covered = [part for _, part in await sandbox.run(covered_by, [pair.new], directive, final, ignores)]
+        replayed = max(len(versions) - 1, 0)
+        return Proposal(taint, passages[number], ignores, covered, hidden[::-1], replayed, settles)
 
     try:
         return with_sandbox(database, config, work)

@@ -11,6 +11,7 @@ from typing import Literal
 from rapidfuzz.distance import Indel
 
 from taintcrawl.checking.changes.digest import hop_lines, left_out_of
+from taintcrawl.checking.changes.straying import without_strayed
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.model import Document
@@ -52,7 +53,9 @@ def compare_documents(old: Document, new: Document, directive: Directive, final:
 
 
 def compare_with_noise(old: Document, new: Document, directive: Directive, final: bool) -> list[Passage]:
-    """Where the content is the same, the differences in what the rules leave out of it."""
+    """With the part that an ignore has strayed to. Where that is all the same, what the rules leave out."""
+    with suppress(CheckFailedError):
+        directive = without_strayed(old, new, directive, final)
     if passages := compare_documents(old, new, directive, final):
         return passages
     with suppress(CheckFailedError):

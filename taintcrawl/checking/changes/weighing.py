@@ -8,6 +8,7 @@ from taintcrawl.checking.changes.conditions import rule_on_values
 from taintcrawl.checking.changes.diffs import summarise_noise
 from taintcrawl.checking.changes.learning import learn
 from taintcrawl.checking.changes.minor import Weighed, weigh_change
+from taintcrawl.checking.changes.straying import may_stray, why_strayed
 from taintcrawl.checking.model import Extraction
 from taintcrawl.checking.state import Hop, Part, StoredDirective
 from taintcrawl.documents.urls import stable_url
@@ -43,6 +44,14 @@ async def weigh_hops(
 
     async def weigh(old: Hop, new: Hop, index: int) -> Weighed:
         return await workers.run(weigh_change, [old, new], directive, index, index == len(hops) - 1, now)
+
+    if any(map(may_stray, directive.ignores)):
+        for index, (old, new) in enumerate(zip(baseline, hops, strict=True)):
+            is_last = index == len(hops) - 1
+            if old.snapshot != new.snapshot and (
+                why := await workers.run(why_strayed, [old, new], directive, is_last)
+            ):
+                return Weight(why)
 
     changes, restless = [], set[str]()
     for index, (old, new) in enumerate(zip(baseline, hops, strict=True)):
