@@ -51,6 +51,9 @@ class Feature:
 _SEARCHING, _SUBSCRIPTIONS = "catalogue.commands.searching", "catalogue.commands.subscriptions"
 FEATURES = (
     Feature(
+        commands={"Pages": [Command("files", "files.commands", "Check or update the figures in files.")]}
+    ),
+    Feature(
         commands={
             "Pages": [Command("demo", "demo.commands", "Watch a bundled statistics site publish a release.")]
         }
