@@ -2,9 +2,14 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
+from taintcrawl.directives.markers import CLOSING
+from taintcrawl.directives.marking import opening_comment
+from taintcrawl.directives.scan import parse_directive
+from tests.support.commands import cli
 from tests.support.shared import SHARED_DATA
 from tests.support.watching import causes, check
 
@@ -72,3 +77,18 @@ def test_a_case_is_read_rightly_or_held(store, site, case):
         taints,
         not is_watch and {field: shown(store, case, field) for field in VIEWS},
     )
+
+
+@pytest.mark.parametrize("case", [each for each in CASES if each["files"][1:]], ids=lambda case: case["name"])
+def test_a_lock_gives_a_stores_verdict(store, site, case, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written = case["directive"].replace("$URL", serve(site, case, case["files"][0]))
+    directive = parse_directive(written if "TAINT" in written else written.removesuffix("}}") + "|name=n}}")
+    text = "See " + opening_comment(directive) + CLOSING * directive.shows_values
+    text += f"<!--TABLE:n-->{CLOSING}" * bool(directive.key_column)
+    store.put("Page", text)
+    Path("page.html").write_text(text)
+    for index, name in enumerate(case["files"]):
+        serve(site, case, name)
+        is_tainted = check(store) not in ("updated", "unchanged", "tainted: new")
+        assert cli("files", "--write", ".", status=None).exit_code == is_tainted, index

@@ -63,4 +63,6 @@ for arguments in (["--help"], ["status"]):
 print(*sys.modules, file=sys.stderr)
 """
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
-    assert re.findall(r"taintcrawl\.(?:archive|catalogue|demo|importers|wiki)\S*|\bscrapy\b", loaded) == []
+    assert (
+        re.findall(r"taintcrawl\.(?:archive|catalogue|demo|files|importers|wiki)\S*|\bscrapy\b", loaded) == []
+    )

@@ -65,9 +65,7 @@ def write_bulletin(root: Path, number: int, count: int, release: int) -> None:
         for at in range(count)
     )
     body = f"<h1>Bulletin {number}</h1>{''.join(lines)}"
-    (root / f"{number}.html").write_text(
-        f"<html><body>{body}</body></html>"
-    )
+    (root / f"{number}.html").write_text(f"<html><body>{body}</body></html>")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import tempfile
 import threading
 from collections import Counter
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -12,6 +13,9 @@ from taintcrawl.api import Store
 from taintcrawl.config import Config
 from taintcrawl.demo.site import DemoSite, serve_demo
 from taintcrawl.errors import TaintcrawlError
+from taintcrawl.files.lock import LOCK
+from taintcrawl.files.refresh import refresh_files
+from taintcrawl.files.report import line_of
 from taintcrawl.services.changes import page_changes
 from taintcrawl.services.datasets import figure_records, open_dataset
 from taintcrawl.store.database import Database
@@ -67,7 +71,8 @@ def demo_command(port: int | None) -> None:
 
         _step("5. The diff shows the reviewer what changed")
         print_changes(page_changes(database, config, "Residence"))
-        return _show_a_dataset(site, config)
+        _show_a_dataset(site, config)
+        return _show_a_file(site, config)
 
 
 def _serve(port: int) -> None:
@@ -97,6 +102,22 @@ def _show_a_dataset(site: DemoSite, config: Config) -> None:
         print_figures(list(figure_records(open_dataset(database, "pop")[1])))
         for title in ("Northby", "Southwick"):
             say(store.page(title).text)
+
+
+def _show_a_file(site: DemoSite, config: Config) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        page, lock = Path(folder, "examplia.md"), Path(folder, LOCK)
+        site.publish(2025)
+        _step("8. A Markdown file needs no store: a marker stands round its figure")
+        page.write_text(site.markdown())
+        say(site.markdown())
+        refresh_files([page], lock, config, write=True)
+
+        _step("9. After the next release, `taintcrawl files --write` rewrites only the figure")
+        site.publish(2026)
+        for finding in refresh_files([page], lock, config, write=True).findings:
+            say(line_of(replace(finding, file=page.name)))
+        say(page.read_text())
 
 
 def _step(title: str) -> None:

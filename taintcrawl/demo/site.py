@@ -63,6 +63,10 @@ class DemoSite:
             "Residence": f"Six months make you a resident.{{{{TAINT:{self.url}method.html}}}}",
         }
 
+    def markdown(self) -> str:
+        marker = f"<!--EXTRACT:{self.url}|latest:Population|row=Whole country|scale=million|decimals=2-->"
+        return f"Examplia has {marker}5.55<!--/--> million inhabitants."
+
     def dataset_pages(self) -> dict[str, str]:
         return {
             "Towns": "{{EXTRACT:" + self.url + "towns.csv|name=pop|key=Code|column=latest|max-change=5%}}",

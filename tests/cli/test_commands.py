@@ -17,6 +17,7 @@ def test_the_demo_shows_the_whole_story(tmp_path):
     for part in ("5 550 203 inhabitants", "saw: 3 HEAD\n", "5 594 340 inhabitants", "[-six-] {+twelve+}"):
         assert part in shown
     assert "724,290 people in 2026.\nSouthwick had 150,123 people in 2025." in shown
+    assert ("stale: 5.55 is now 5.59" in shown, "-->5.59<!--/--> million" in shown) == (True, True)
     assert list(tmp_path.iterdir()) == []
 
 

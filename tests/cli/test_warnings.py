@@ -13,14 +13,14 @@ def found(argument):
     return find_directives("{{EXTRACT:https://example.org/|%s|//b}}" % argument, "Page")[0]
 
 
-@pytest.mark.parametrize("argument", ["format=nb", "onyl=added", "Locale = de"])
+@pytest.mark.parametrize("argument", ["locale=nb", "onyl=added", "Locale = de"])
 def test_an_anonymous_argument_that_looks_like_an_option_is_a_regex_with_a_warning(argument):
     assert found(argument).directive.follows == (argument,)
     [warning] = found(argument).warnings
     assert warning.startswith("line 1, column 32: there is no argument")
 
 
-@pytest.mark.parametrize("argument", ["regex:format=nb", "follow=format=nb", r"id=(\d+)", "Latest release"])
+@pytest.mark.parametrize("argument", ["regex:locale=nb", "follow=locale=nb", r"id=(\d+)", "Latest release"])
 def test_a_plain_regex_gets_no_warning(argument):
     assert found(argument).directive
     assert found(argument).warnings == ()
