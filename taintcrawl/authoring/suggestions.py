@@ -13,8 +13,8 @@ from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.checking.reads import locate_items, read_cell
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.formats.zip import readable_members
-from taintcrawl.documents.model import Document, Element, TreeType
-from taintcrawl.documents.tables.cell import Cell, cells_showing
+from taintcrawl.documents.model import Document, Kind, TreeType
+from taintcrawl.documents.tables.cell import Cell
 from taintcrawl.documents.tables.naming import queries_for
 from taintcrawl.documents.text import collapse, element_text
 from taintcrawl.figures.places import Located, Places
@@ -104,6 +104,8 @@ def directives_for(document: Document, chain: Directive, place: Located) -> Iter
 
     has_any = False
     for candidate in sorted(dict.fromkeys(_selectors(document, place)), key=rank):
+        if document.kind == Kind.PDF and re.search(r"/p\b|^css:.*\bp$", candidate[1]):
+            continue  # it counts lines, and one line more or less would give another figure
         if has_any and rank(candidate)[0]:
             return  # one that spells the value out breaks as soon as the value changes
         if reads_place(document, directive := replace(chain, extracts=(candidate[1],)), place):
@@ -154,18 +156,6 @@ def reads_place(document: Document, directive: Directive, place: Located) -> boo
     return found.is_at(place) or (
         is_vague and len(list(islice(document.view(Places).showing(wanted.text), 2))) < 2
     )
-
-
-def cell_directives(
-    document: Document, chain: Directive, value: str, element: Element | None = None
-) -> list[Directive]:
-    """For the cells that show `value`, or only for the one that is or holds `element`."""
-    value = collapse(value)
-    cells = (cell for table in document.view(Places).tables for cell in cells_showing(table, value))
-    if element is not None:
-        holders = {element, *element.iterancestors("td", "th")}
-        cells = (cell for cell in cells if cell.table.element(cell.row, cell.column) in holders)
-    return directives_for_cells(document, chain, islice(cells, 3 if value else 0))
 
 
 def directives_for_cells(document: Document, chain: Directive, cells: Iterable[Cell]) -> list[Directive]:

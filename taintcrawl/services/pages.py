@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from taintcrawl.config import Config
+from taintcrawl.directives.format import format_directive
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.names import misspelt_directives
 from taintcrawl.directives.render import Rendered
 from taintcrawl.directives.titles import normalize_title
-from taintcrawl.errors import EditConflictError, EditElsewhereError
+from taintcrawl.errors import EditConflictError, EditElsewhereError, TaintcrawlError
 from taintcrawl.records import Page
 from taintcrawl.services.reads import reads
 from taintcrawl.store import browsing, editing, pages, views
@@ -20,7 +21,7 @@ from taintcrawl.store.database import Database
 from taintcrawl.store.directives import take_as_reviewed
 from taintcrawl.store.figure_uses import unknown_names
 from taintcrawl.store.minor import MinorChange, minor_changes_of_page
-from taintcrawl.store.readings import Reading, history
+from taintcrawl.store.readings import Reading, current_readings, history
 from taintcrawl.store.stored_directives import directives_of_page, load_directives
 from taintcrawl.store.taints import StoredTaint
 
@@ -47,6 +48,26 @@ def current_user() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # a container may run as a user with no name
         return f"uid {os.getuid()}"
+
+
+def add_directive(database: Database, config: Config, title: str, directive: Directive, by: str) -> bool:
+    """At the end of a page, new or old. False if the page has it already."""
+
+    def is_live(text: str) -> bool:
+        found = draft_page(database, config, title, text).found
+        return any(each.directive and each.directive.key() == directive.key() for each in found)
+
+    refuse_if_kept_elsewhere(database, title)
+    page = find_revision(database, title)
+    before = page.text.rstrip() + "\n\n" if page else ""
+    if is_live(before):
+        return False
+    if not is_live(text := f"{before}{format_directive(directive)}\n"):
+        raise TaintcrawlError(
+            f"{title} ends inside a comment or a code block, where a directive does nothing"
+        )
+    save_page(database, config, title, text, by, page.number if page else 0)
+    return True
 
 
 def draft_page(database: Database, config: Config, title: str, text: str) -> editing.Draft:
@@ -147,8 +168,11 @@ def reading_with_earlier(connection: Connection, reading_id: int) -> tuple[Readi
 
 @reads
 def directive_behind(connection: Connection, reading: Reading) -> Directive | None:
-    """As it is now, unless it has been removed."""
-    return next((stored.directive for stored in load_directives(connection, [reading.directive])), None)
+    """As it was then. An older release did not keep that, so only its latest reading is known by today's."""
+    if reading.spec or current_readings(connection, [reading.directive])[reading.directive].id != reading.id:
+        return reading.spec
+    stored = load_directives(connection, [reading.directive])
+    return next((each.directive for each in stored if each.state.baseline), None)
 
 
 @reads

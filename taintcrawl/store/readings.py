@@ -10,12 +10,14 @@ from sqlalchemy import Connection, Row, func, select
 
 from taintcrawl.checking.model import Extraction
 from taintcrawl.checking.state import State, StoredDirective
+from taintcrawl.directives.model import Directive
 from taintcrawl.figures.releases import Change
 from taintcrawl.figures.settling import change_between
 from taintcrawl.figures.showing import single_figure
 from taintcrawl.store.outbox import DAY, Entry, newest_ids, post
 from taintcrawl.store.schema import readings
 from taintcrawl.store.sql import insert_many, rows_among, to_json
+from taintcrawl.store.stored_directives import decode_directive
 
 _FLAP_MEMORY = 50  # readings
 _decode = msgspec.json.Decoder(Extraction).decode
@@ -34,6 +36,7 @@ class Reading:
     read_at: float
     released_at: float | None
     accepted_by: str | None
+    spec: Directive | None = None  # as it was then, where that is known
 
 
 class Update(NamedTuple):
@@ -61,6 +64,7 @@ def add_readings(
             "read_at": now,
             "released_at": state.dated,
             "accepted_by": accepted_by,
+            "spec": to_json(stored.directive),
         }
         for stored, state, _, _ in updates
     ]
@@ -130,4 +134,5 @@ def history(connection: Connection, title: str | None = None) -> Iterator[Readin
 
 
 def _reading(row: Row[Any]) -> Reading:
-    return Reading(**{**row._asdict(), "extraction": _decode(row.extraction)})
+    spec = decode_directive(row.spec) if row.spec else None
+    return Reading(**{**row._asdict(), "extraction": _decode(row.extraction), "spec": spec})

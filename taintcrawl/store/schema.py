@@ -115,6 +115,7 @@ readings = Table(
     Column("read_at", Double, nullable=False),
     Column("released_at", Double),
     Column("accepted_by", Text),
+    Column("spec", Text),  # its directive as it was then; null before format 3
     sqlite_autoincrement=True,
 )
 

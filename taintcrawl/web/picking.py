@@ -1,7 +1,8 @@
 """From clicks to a directive: fetch a chain, follow a link, read a value."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.checking.state import Hop
@@ -14,9 +15,14 @@ from taintcrawl.store.database import Database
 from taintcrawl.store.offline import with_sandbox
 from taintcrawl.ui.web.picks import Pick
 from taintcrawl.ui.web.state import AppState
-from taintcrawl.web.clicks import directives_reading, follow_for
+from taintcrawl.web.clicks import Click, clicked_value, step_for, typed_value
 
 T = TypeVar("T")
+
+
+class Choices(NamedTuple):
+    value: str
+    places: dict[str, list[Directive]]  # by what stands round the value there; the sturdiest first
 
 
 def fetch_pick(state: AppState, chain: Directive) -> Pick:
@@ -31,16 +37,23 @@ def fetch_pick(state: AppState, chain: Directive) -> Pick:
 
 
 def follow_click(state: AppState, pick: Pick, element: int) -> Pick:
-    selector = read_pick(state, pick, follow_for, element)
+    file, selector = read_pick(state, pick, step_for, pick.chain.file, element)
+    if file:
+        return replace(pick, chain=replace(pick.chain, file=file))
     if selector is None:
         raise TaintcrawlError("no selector takes that link and no other; choose another link")
     return fetch_pick(state, pick.chain.with_chain([*pick.chain.chain, Step("follow", selector)]))
 
 
-def directives_for(
-    state: AppState, pick: Pick, element: int | None, text: str
-) -> tuple[str, list[Directive]]:
-    return read_pick(state, pick, directives_reading, pick.chain, element, text)
+def choices_for(state: AppState, pick: Pick, asked: Click | str) -> Choices:
+    """For a click, or for a value that was typed."""
+    value, found = read_pick(
+        state, pick, typed_value if isinstance(asked, str) else clicked_value, pick.chain, asked
+    )
+    places: dict[str, list[Directive]] = {}
+    for each in found:
+        places.setdefault(each.context, []).append(each.directive)
+    return Choices(value, places)
 
 
 def read_pick(state: AppState, pick: Pick, function: Callable[..., T], *arguments: Any) -> T:

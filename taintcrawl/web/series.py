@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import islice, pairwise
 
+from taintcrawl.quantities.labels import stems_of
 from taintcrawl.quantities.numbers import read_number
 from taintcrawl.records import iso_time
 from taintcrawl.store.readings import Reading
@@ -20,7 +21,9 @@ def numeric_series(oldest_first: Sequence[Reading]) -> list[tuple[str, list[Poin
 def _all_series(oldest_first: Sequence[Reading]) -> Iterator[tuple[str, list[Point]]]:
     by_directive: dict[int, list[Reading]] = {}
     for reading in oldest_first:
-        by_directive.setdefault(reading.directive, []).append(reading)
+        earlier = by_directive.get(reading.directive, [])
+        goes_on = earlier and _is_same_figure(earlier[-1], reading)
+        by_directive[reading.directive] = [*earlier, reading] if goes_on else [reading]
     for readings in by_directive.values():
         latest = readings[-1]
         count = len(latest.extraction.items)
@@ -42,6 +45,14 @@ def _all_series(oldest_first: Sequence[Reading]) -> Iterator[tuple[str, list[Poi
                 group = latest.extraction.names[index] if latest.extraction.names else None
                 item = group or (f"item {index + 1}" if count > 1 else None)
                 yield f"{', '.join(filter(None, (latest.name, item))) or 'Value'}: {texts[-1]}", points
+
+
+def _is_same_figure(old: Reading, new: Reading) -> bool:
+    """After an edit or a repair, only if it has the same labels in the same source."""
+    if old.spec is None or new.spec is None or old.spec.reading() == new.spec.reading():
+        return True
+    was, now = ([stems_of(each.labels) for each in side.extraction.figures] for side in (old, new))
+    return old.spec.src == new.spec.src and was == now and all(was)
 
 
 def read_alike(texts: Sequence[str]) -> list[Decimal | None]:

@@ -11,7 +11,7 @@ from taintcrawl.documents.tables.model import Table
 _ROWS_EACH_SIDE = 50
 _COLUMNS_EACH_SIDE = 12
 _MOST_NOTES = 20
-_MOST_CELLS = 40_000
+MOST_CELLS = 40_000
 
 
 def table_html(cell: Cell) -> str:
@@ -24,22 +24,22 @@ def table_html(cell: Cell) -> str:
     return _html(table, rows, near, lambda *place: " data-marked" * (place == (cell.row, cell.column)))
 
 
-def tables_html(tables: Sequence[Table]) -> str:
+def tables_html(tables: Sequence[Table]) -> list[str]:
     """To click on. Each cell has a number, which `numbered_cell` understands."""
-    numbers = iter(range(_MOST_CELLS))
-    return "".join(_html(*part, lambda *_: f' data-n="{next(numbers)}"') for part in _parts(tables))
+    numbers = iter(range(MOST_CELLS))
+    return [_html(*part, lambda *_: f' data-n="{next(numbers)}"') for part in _parts(tables)]
 
 
 def numbered_cell(tables: Sequence[Table], number: int) -> Cell | None:
     cells = (
         Cell(table, *place) for table, rows, columns in _parts(tables) for place in product(rows, columns)
     )
-    return next(islice(cells, min(number, _MOST_CELLS), None), None)
+    return next(islice(cells, min(number, MOST_CELLS), None), None)
 
 
 def _parts(tables: Sequence[Table]) -> Iterator[tuple[Table, range, list[int]]]:
     """The first rows of each table, as many as there is room for."""
-    room = _MOST_CELLS
+    room = MOST_CELLS
     for count, table in enumerate(tables):
         columns = _value_columns(table)
         rows = range(min(len(table.rows), room // (len(tables) - count) // max(len(columns), 1)))

@@ -6,10 +6,14 @@ from hypothesis import strategies as st
 
 from taintcrawl.directives.format import format_directive, format_template_call
 from taintcrawl.directives.scan import parse_directive, parse_with_warnings
+from taintcrawl.documents.tables.cell import cells_showing
+from taintcrawl.documents.tables.lookup import find_cell
+from taintcrawl.documents.tables.model import document_tables
+from taintcrawl.documents.tables.naming import queries_for
 from taintcrawl.errors import DirectiveError
 from tests.documents.files import ods, xls, xlsx, zipped
 from tests.support.shared import SHARED_DATA
-from tests.tables.reading import URL, directive, extraction, read
+from tests.tables.reading import URL, directive, document, extraction, read
 
 PLAIN = "Country,2024,2025\nSudan,10,11\nSouth Sudan,20,21\nNorway,30,..\n"
 TWO_HEADERS = "Title\n\n,2024,,2025,\nPlace,Men,Women,Men,Women\nOslo,1,2,3,4\nBergen,5,6,7,8\nSource: us\n"
@@ -198,3 +202,9 @@ def test_real_files():
     assert read(wales, r"Resident outside Wales ([\d.,]+)") == "1"
     india = (SHARED_DATA / "files" / "rbi-state-liabilities.pdf").read_bytes()
     assert read(india, r"Kerala \S+ (\S+)") == "24.91²"
+
+
+def test_a_subtotal_beside_the_total_can_be_named():
+    parsed = document(",Total,Male,\nOffence,,Total,Young\nTheft,90,60,20\nFraud,50,30,10\n")
+    cell = next(cells_showing(parsed.view(document_tables)[0], "60"))
+    assert find_cell(parsed, next(queries_for(parsed, cell))).cell == cell

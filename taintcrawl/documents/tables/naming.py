@@ -91,7 +91,7 @@ def _narrowed(
             (label, *query.columns) if axis == "columns" else query.columns,
             label if axis == "table" else query.table,
         )
-        if axis and not 0 < _fitting(document, narrower) < _fitting(document, query):
+        if axis and not _is_closer(document, cell, narrower, query):
             continue
         query = narrower
         with suppress(NoSuchCellError):
@@ -100,7 +100,17 @@ def _narrowed(
     return None
 
 
-def _fitting(document: Document, query: Query) -> int:
+def _is_closer(document: Document, cell: Cell, narrower: Query, query: Query) -> bool:
+    """Fewer cells fit, or the other query has passed the cell over, as `Total` does `Male, Total`."""
+    count, _ = _fitting(document, cell, narrower)
+    wider, has_cell = _fitting(document, cell, query)
+    return count > 0 and (count < wider or not has_cell)
+
+
+def _fitting(document: Document, cell: Cell, query: Query) -> tuple[int, bool]:
     with suppress(NoSuchCellError):
-        return sum(len(region.rows) * len(region.columns) for region in find_regions(document, query))
-    return 0
+        regions = find_regions(document, query)
+        own = (each for each in regions if each.table is cell.table)
+        has_cell = any(cell.column in each.columns and cell.row in each.rows for each in own)
+        return sum(len(each.rows) * len(each.columns) for each in regions), has_cell
+    return 0, False

@@ -23,6 +23,7 @@ def upgrade(op: Operations) -> None:
         Column("url", Text, nullable=False),
         Column("noted_at", Double, nullable=False),
     )
+    op.add_column("readings", Column("spec", Text))
     prefixes = ("xpath", "css", "regex", "json", "latest", "fixed")
     keep_regexes(op.get_bind(), names=_NAMES_OF_FORMAT_2, prefixes=prefixes)
     cells_to_figures(op.get_bind())

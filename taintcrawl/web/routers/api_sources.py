@@ -17,6 +17,7 @@ from taintcrawl.services.trial import trial_record
 from taintcrawl.ui.web.jsonapi import DEFAULT_LIMIT, Body, Limit, api_router, link_next
 from taintcrawl.ui.web.state import CurrentState, Search
 from taintcrawl.web import actions, picking
+from taintcrawl.web.clicks import typed_value
 from taintcrawl.web.routers.sources import Health
 
 router = api_router("sources")
@@ -93,5 +94,8 @@ def suggest(state: CurrentState, body: Suggesting) -> list[dict[str, str]]:
     chain = parse_directive(
         format_directive(chain), max_follows=state.config.max_follows
     )  # checks the follows
-    _, found = picking.directives_for(state, picking.fetch_pick(state, chain), None, body.value)
+    _, suggestions = picking.read_pick(
+        state, picking.fetch_pick(state, chain), typed_value, chain, body.value
+    )
+    found = (each.directive for each in suggestions)
     return [{"selector": format_selector(each), "directive": format_directive(each)} for each in found]

@@ -22,9 +22,11 @@ router = html_router()
 
 @router.get("/watch/{name}/snapshot")
 def of_pick(request: Request, state: CurrentState, name: str) -> Response:
-    return confined(
-        request, "snapshot_picker.html", lambda: read_pick(state, state.picks.get(name), clickable_html)
-    )
+    def read() -> str:
+        pick = state.picks.get(name)
+        return read_pick(state, pick, clickable_html, pick.chain.file)
+
+    return confined(request, "snapshot_picker.html", read)
 
 
 @router.get("/readings/{reading_id}/snapshot")

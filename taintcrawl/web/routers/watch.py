@@ -2,16 +2,16 @@
 
 from fastapi import Request, Response
 
-from taintcrawl.directives.format import format_directive
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.options import read_source
 from taintcrawl.directives.scan import parse_directive
 from taintcrawl.directives.titles import normalize_title
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.services import pages, sources
-from taintcrawl.ui.web.state import AppState, CurrentState, Fields, Form, Reviewer, status_for
+from taintcrawl.ui.web.state import CurrentState, Form, Reviewer, status_for
 from taintcrawl.ui.web.views import go_to, html_router, page_path, show
 from taintcrawl.web import actions, picking
+from taintcrawl.web.clicks import Click
 
 router = html_router()
 
@@ -47,45 +47,36 @@ def follow(request: Request, state: CurrentState, name: str, form: Form) -> Resp
 
 @router.post("/watch/{name}/value")
 def choose_value(request: Request, state: CurrentState, name: str, form: Form) -> Response:
-    element = form.number("element") if "element" in form else None
-    value, directives = picking.directives_for(state, state.picks.get(name), element, form.text("text"))
-    return show(request, "choices.html", value=value, directives=directives)
+    asked: Click | str = form.text("text")
+    if "element" in form:
+        asked = Click(form.number("element"), form.text("text"), form.number("ink") if "ink" in form else 0)
+    return show(request, "choices.html", choices=picking.choices_for(state, state.picks.get(name), asked))
 
 
 @router.post("/watch/{name}/save")
 def save(request: Request, state: CurrentState, name: str, form: Form, by: Reviewer) -> Response:
     """Add the directive at the end of a page, new or old, and check it. An error keeps the form."""
-    directive = None
+    pick, choices = state.picks.get(name), None
     try:
-        directive = _chosen(state, name, form)
-        title, written = normalize_title(form.text("title")), format_directive(directive)
-        pages.refuse_if_kept_elsewhere(state.database, title)
-        page = pages.find_revision(state.database, title)
-        before = page.text.rstrip() + "\n\n" if page else ""
-        if written not in before:
-            pages.save_page(
-                state.database, state.config, title, f"{before}{written}\n", by, page.number if page else 0
-            )
+        if (typed := " ".join(form.text("text").split())) not in ("", form.text("found")):
+            # A value that has been typed, but not looked for, is still what its author wants.
+            directive = _only_place(choices := picking.choices_for(state, pick, typed))
+        else:
+            directive = parse_directive(form.text("directive"), max_follows=state.config.max_follows)
+            choices = picking.Choices(form.text("found"), {"": [directive]}) if directive.extracting else None
+        title = normalize_title(form.text("title"))
+        is_added = pages.add_directive(state.database, state.config, title, directive, by)
     except TaintcrawlError as error:
-        kept = {"form": form, "directives": [directive] if directive and directive.extracting else []}
-        return show(
-            request,
-            "picker.html",
-            status_for(error),
-            name=name,
-            pick=state.picks.get(name),
-            error=error,
-            **kept,
-        )
+        kept = {"name": name, "pick": pick, "error": error, "form": form, "choices": choices}
+        return show(request, "picker.html", status_for(error), **kept)
     actions.check_if_free(state, [sources.find_source(state.database, directive.src)])
-    return go_to(page_path(title), done="watched")
+    return go_to(page_path(title), done="watched" if is_added else "watched-before")
 
 
-def _chosen(state: AppState, name: str, form: Fields) -> Directive:
-    """A value that has been typed, but not looked for, is still what its author wants."""
-    if (typed := " ".join(form.text("text").split())) in ("", form.text("found")):
-        return parse_directive(form.text("directive"), max_follows=state.config.max_follows)
-    _, found = picking.directives_for(state, state.picks.get(name), None, typed)
-    if not found:
-        raise TaintcrawlError(f"the page does not show {typed[:100]!r}: click the value, or empty that field")
-    return found[0]
+def _only_place(choices: picking.Choices) -> Directive:
+    value, places = repr(choices.value[:100]), list(choices.places.values())
+    if not places:
+        raise TaintcrawlError(f"the page does not show {value}: click the value, or empty that field")
+    if len(places) > 1:
+        raise TaintcrawlError(f"{value} stands in several places: choose one")
+    return places[0][0]

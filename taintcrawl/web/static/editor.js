@@ -1,4 +1,4 @@
-import { fill, inTurn } from "./fragment.js";
+import { fill, inTurn, keepForGoingBack } from "./fragment.js";
 
 const PAUSE_MS = 1000;
 const form = document.querySelector("#editor");
@@ -14,6 +14,9 @@ const run = inTurn(async (isLive) => {
   await fill(trial, "/try", { title: form.dataset.title, text: text.value, cursor, ...live });
   source = tried()?.source ?? source;
 });
+
+// With the revision that it was based on, so that saving it still meets any change since.
+keepForGoingBack(form, ["text", "based_on"]);
 
 function tryNow() {
   clearTimeout(timer);

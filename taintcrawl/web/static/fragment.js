@@ -30,3 +30,17 @@ export function inTurn(work) {
     running = false;
   };
 }
+
+// Going back after a save that failed brings back what was typed. site.js forgets it once a save has worked.
+export function keepForGoingBack(form, names) {
+  addEventListener("pageshow", () => {
+    const { path, typed } = JSON.parse(sessionStorage.getItem("typed")) ?? {};
+    if (path !== location.pathname || !history.state?.wasSubmitted) return;
+    names.forEach((name, at) => (form.elements[name].value = typed[at]));
+  });
+  form.addEventListener("submit", () => {
+    history.replaceState({ wasSubmitted: true }, "");
+    const typed = names.map((name) => form.elements[name].value);
+    sessionStorage.setItem("typed", JSON.stringify({ path: location.pathname, typed }));
+  });
+}

@@ -1,4 +1,4 @@
-import { fill, inTurn } from "./fragment.js";
+import { fill, inTurn, keepForGoingBack } from "./fragment.js";
 
 const follow = document.querySelector("#follow");
 const save = document.querySelector("#save");
@@ -8,9 +8,9 @@ const choices = document.querySelector("#choices");
 
 const choose = inTurn(async (fields) => {
   await fill(choices, find.dataset.url, fields);
-  // Where no value was found, watching the whole page has to be chosen on purpose.
+  // Where no value was found, or several, the choice has to be made on purpose.
   for (const each of save.querySelectorAll("[name=directive]")) each.checked = false;
-  choices.querySelector("[name=directive]")?.click();
+  choices.querySelector("[name=directive][checked]")?.click();
   choices.scrollIntoView({ block: "nearest" });
 });
 
@@ -21,7 +21,7 @@ addEventListener("message", ({ source, data }) => {
   if (isLink && !data.isFigure && !document.querySelector("#read-links").checked) return follow.requestSubmit();
   follow.hidden = !isLink;
   typed.value = "";
-  choose({ element: data.element, text: String(data.text) });
+  choose({ element: data.element, text: String(data.text), ink: Number(data.ink) || 0 });
 });
 
 const findTyped = () => typed.value.trim() && choose({ text: typed.value });
@@ -31,3 +31,5 @@ typed.addEventListener("keydown", (event) => {
   event.preventDefault();
   findTyped();
 });
+
+keepForGoingBack(save, ["text", "title"]);

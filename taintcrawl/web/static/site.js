@@ -60,3 +60,5 @@ addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
+
+if (new URLSearchParams(location.search).has("done")) sessionStorage.removeItem("typed");
