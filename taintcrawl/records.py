@@ -43,6 +43,8 @@ class Page:
     revision: int
     # The values of directives that have been edited, until they are checked.
     waiting: list[str] = field(default_factory=list, kw_only=True)
+    # Each figure that is no longer being updated, and why, unless an open taint says so.
+    frozen: list[str] = field(default_factory=list, kw_only=True)
 
 
 def iso_time(seconds: float) -> str:

@@ -160,7 +160,9 @@ def _with_change(state: State, now: float) -> State:
 
 
 def _transient_error(state: State, failure: Failure) -> Verdict:
-    state = replace(state, failures=state.failures + 1)
+    # A repair's promise is for the check that goes with it. What comes later is an ordinary update.
+    claims = tuple(each for each in state.claims if not each.is_promise)
+    state = replace(state, failures=state.failures + 1, claims=claims)
     if state.failures != FAILURES_BEFORE_TAINT:
         return Verdict(Outcome.ERROR, state, error=failure)
     detail = f"{FAILURES_BEFORE_TAINT} checks in a row failed; the last: {failure.detail}"

@@ -7,7 +7,7 @@ import click
 from taintcrawl.services import datasets
 from taintcrawl.services.export import write_csv, write_json_lines
 from taintcrawl.services.pages import current_user
-from taintcrawl.ui.cli.output import counted, json_option, note, print_json, print_records, print_table
+from taintcrawl.ui.cli.output import json_option, note, print_json, print_records, print_table
 from taintcrawl.ui.cli.reports import print_figures
 from taintcrawl.ui.cli.session import open_existing, open_or_empty
 
@@ -109,8 +109,7 @@ def accept(name: str, keys: tuple[str, ...], everything: bool, by: str | None) -
     """
     if everything == bool(keys):
         raise click.UsageError("give some keys, or --all")
-    count = datasets.accept_keys(open_existing(), name, keys or None, by or current_user())
-    note(f"Published {counted(count, 'figure')}.")
+    note(str(datasets.accept_keys(open_existing(), name, keys or None, by or current_user())))
 
 
 @dataset_command.command("forget")

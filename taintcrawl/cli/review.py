@@ -136,15 +136,16 @@ def clear_command(
 
 @click.command("reopen")
 @click.argument("ids", nargs=-1, required=True, type=int, metavar="ID...")
+@click.option("--by", metavar="NAME", help="Who reopens them. Default: your login name.")
 @json_option
-def reopen_command(ids: tuple[int, ...], as_json: bool) -> None:
+def reopen_command(ids: tuple[int, ...], by: str | None, as_json: bool) -> None:
     """Undo clearing these taints, so that a value that they held can still be accepted.
 
     \b
     Example:
       taintcrawl reopen 12
     """
-    count = reopen_taints(open_or_empty(), dict.fromkeys(ids))
+    count = reopen_taints(open_or_empty(), dict.fromkeys(ids), by or current_user())
     if as_json:
         print_json({"reopened": count})
     else:

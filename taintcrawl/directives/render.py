@@ -31,6 +31,10 @@ class Rendered:
     segments: tuple[Segment, ...]
     values: tuple[str, ...]  # of the page's own directives in page order, then of those aimed at it
     holds: frozenset[tuple[int, str]] = frozenset()  # each held key that it shows, after its open taint
+    readers: frozenset[int] = frozenset()  # the directives whose figures its calls show
+    kept: tuple[
+        tuple[str, str], ...
+    ] = ()  # the subjects that do not follow their sources, each with the reason
 
     @property
     def text(self) -> str:

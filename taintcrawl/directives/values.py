@@ -18,6 +18,7 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     # Set if it replaced a value that was there: the last day of the source's period then, or "" for none.
     overrules: str | None = None
     item: str = ""  # the parameter of a target page that shows it
+    is_promise: bool = False  # nobody typed it, but a reviewer was shown it as what a repair reads
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,6 +62,11 @@ class Named:
             )
         return None if is_dataset or self.singles else Fault(None, f"no directive is named {self.name}")
 
+    def passed_over(self, key: str | None) -> str:
+        """Why the key is held, if no open taint lists it."""
+        entry = self.entries.get(key := self.stored_key(key or ""))
+        return entry.hold.reason if entry and entry.hold and key not in self.waiting else ""
+
     def readers(self, key: str | None) -> list[StoredDirective]:
         return self.singles if key == "" else [self.dataset] if self.dataset else []
 

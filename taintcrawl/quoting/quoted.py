@@ -41,6 +41,7 @@ class Quoted:
     hold: str = ""  # why the page may not move on, though the sources have
     is_disputed: bool = False  # a person's text stands, whatever the sources give
     waiting: frozenset[HeldKey] = frozenset()
+    passed_over: str = ""  # why an input keeps its old figure, which a person has seen
     readers: tuple[StoredDirective, ...] = ()
     path: str = ""  # of its evidence in the web interface
 
@@ -55,6 +56,7 @@ def quote_call(calls: Sequence[FigureCall], by_name: Mapping[str, Named]) -> Quo
     inputs = [(each, by_name[each.name]) for each in call.inputs]
     about = Quoted(
         waiting=frozenset(held for each, named in inputs for held in _held_keys(each, named)),
+        passed_over=next((reason for each, named in inputs if (reason := named.passed_over(each.key))), ""),
         readers=tuple(stored for each, named in inputs for stored in named.readers(each.key)),
         path=inputs[0][1].path(inputs[0][0].key),
     )

@@ -1,5 +1,6 @@
 """What a reviewer can still do about a taint, and taking a decision back."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,9 +13,9 @@ from taintcrawl.store.browsing import holder_of
 from taintcrawl.store.database import Database
 from taintcrawl.store.pages import Revision, current_revision
 from taintcrawl.store.quotes import can_accept_quote
-from taintcrawl.store.sql import batches
+from taintcrawl.store.reopenings import reopen
 from taintcrawl.store.stored_directives import load_directives
-from taintcrawl.store.taints import IS_OPEN, Resolution, StoredTaint
+from taintcrawl.store.taints import Resolution, StoredTaint
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class Choices:
     can_repair: bool
     can_reopen: bool
     alike: list[int]  # the open taints of its group, in order
+    seen: inbox.Moment
 
 
 @reads
@@ -48,6 +50,7 @@ def choices_for(connection: Connection, taint_id: int, chosen: inbox.Filter) -> 
         can_repair=is_open and is_still_broken and bool(taint.evidence.repair and holder),
         can_reopen=_can_reopen(connection, taint),
         alike=inbox.ids_alike(connection, chosen, taint) if is_open else [],
+        seen=inbox.moment_now(connection),
     )
 
 
@@ -56,19 +59,19 @@ def can_accept(connection: Connection, taint: StoredTaint) -> bool:
     if taint.quote:
         return can_accept_quote(connection, taint)
     if taint.dataset:
-        return taint.id in figures.waiting_keys(connection, taint.dataset).values()
+        return any(hold.figure for hold in figures.holds_of(connection, taint.dataset, taint.id).values())
     stored = load_directives(connection, [taint.directive or 0])
     return taint.held is not None and any(taints.still_holds(taint, each.state) for each in stored)
 
 
-def reopen_taints(database: Database, ids: Iterable[int]) -> int:
+def reopen_taints(database: Database, ids: Iterable[int], by: str) -> int:
     """Undo clearing these. Raises EditConflictError, and changes nothing, if one cannot be reopened."""
     with database.write() as connection:
         found = [taints.get_taint(connection, each) for each in ids]
         for taint in found:
             if not _can_reopen(connection, taint):
                 raise EditConflictError(f"taint {taint.id} cannot be reopened: {_why_not(taint)}")
-            _reopen(connection, [taint.id])
+            reopen(connection, [taint], by, time.time())
         return len(found)
 
 
@@ -81,9 +84,9 @@ def undo_clearing(database: Database, by: str, at: float) -> int:
             )
         )
         taken = taints.open_causes(connection, {taint.directive for taint in found if taint.directive})
-        ids = [each.id for each in found if _is_undoable(each) and (each.directive, each.cause) not in taken]
-        _reopen(connection, ids)
-        return len(ids)
+        undone = [each for each in found if _is_undoable(each) and (each.directive, each.cause) not in taken]
+        reopen(connection, undone, by, time.time())
+        return len(undone)
 
 
 def _is_undoable(taint: StoredTaint) -> bool:
@@ -107,9 +110,3 @@ def _why_not(taint: StoredTaint) -> str:
         if taint.resolution not in (None, Resolution.CLEARED)
         else "a newer taint has taken its place"
     )
-
-
-def _reopen(connection: Connection, ids: Iterable[int]) -> None:
-    reopening = schema.taints.update().values(cleared_at=None, cleared_by=None, resolution=None)
-    for batch in batches(ids):
-        connection.execute(reopening.where(~IS_OPEN, schema.taints.c.id.in_(batch)))

@@ -38,6 +38,18 @@ class Overview:
 
 
 @dataclass(frozen=True, slots=True)
+class AcceptedKeys:
+    published: int
+    kept: int  # their old figures, as the source has none for them
+    settled: int  # before, by somebody else or by the source
+
+    def __str__(self) -> str:
+        said = [f"Published {self.published:,} figure{'s' * (self.published != 1)}."]
+        said += [f"Kept the old figure, as the source has none: {self.kept:,}."] * bool(self.kept)
+        return " ".join(said + [f"No longer held: {self.settled:,}."] * bool(self.settled))
+
+
+@dataclass(frozen=True, slots=True)
 class KeyDetails:
     dataset: Named
     entry: Entry
@@ -95,8 +107,8 @@ history_of = reads(figures.history_of)
 
 def accept_keys(
     database: Database, name: str, keys: Collection[str] | None, by: str, *, seen: int | None = None
-) -> int:
-    """Accept these held keys, or all that wait, and return how many figures that publishes.
+) -> AcceptedKeys:
+    """Accept these held keys, or all that wait.
 
     `seen` is the number of the last release that the reviewer knew of. A taint that is left with no key is
     cleared.
@@ -107,11 +119,13 @@ def accept_keys(
         if seen is not None and _overview(connection, name, None).releases != seen:
             raise EditConflictError(f"{name} has had another release since you looked")
         waiting = figures.waiting_keys(connection, name)
+        entries = figures.load_entries(connection, name, waiting if keys is None else keys).values()
         count = figures.accept_keys(connection, name, waiting if keys is None else keys, by, now)
+        held = sum(bool(entry.hold) for entry in entries)
         done = set(waiting.values()) - set(figures.waiting_keys(connection, name).values())
-        clear_taints(connection, done, by, now, Resolution.ACCEPTED)
+        clear_taints(connection, done, by, now, Resolution.ACCEPTED if count else Resolution.CLEARED)
         follow_figures(connection, [name], now)
-        return count
+        return AcceptedKeys(count, held - count, len(entries) - held)
 
 
 def forget_dataset(database: Database, name: str, by: str) -> None:

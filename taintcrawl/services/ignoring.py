@@ -163,6 +163,35 @@ def add_ignore(database: Database, config: Config, proposal: Proposal, by: str) 
             )
 
 
+def ignore_alike(
+    database: Database,
+    config: Config,
+    shown: Proposal,
+    group: Sequence[StoredTaint],
+    choice: tuple[int, int, int | None],
+    by: str,
+) -> int:
+    """Add the ignore wherever the same passage leads to the same one, and return to how many directives.
+
+    `choice` is the hop, the passage and `only` that `shown` was proposed for.
+    """
+    hop, number, only = choice
+    url, count = shown.taint.evidence.after.hops[hop].url, 0
+    for taint in group:
+        own = next((at for at, each in enumerate(taint.evidence.after.hops) if each.url == url), hop)
+        with suppress(TaintcrawlError):  # its taint stays open
+            is_alike = taint.evidence == shown.taint.evidence
+            proposal = (
+                replace(shown, taint=taint)
+                if is_alike
+                else propose_ignore(database, config, taint.id, own, number, only)
+            )
+            if (proposal.ignores, proposal.covered) == (shown.ignores, shown.covered):
+                add_ignore(database, config, proposal, by)
+                count += 1
+    return count
+
+
 @reads
 def learned_parts(connection: Connection, title: str | None) -> list[LearnedPart]:
     wanted = true() if title is None else directives.c.page == current_revision(connection, title).title

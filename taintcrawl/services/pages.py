@@ -41,6 +41,7 @@ class PageDetails:
     readings: list[Reading]  # newest first
     sources: list[str]
     waiting: list[str]  # the values of edited directives
+    frozen: list[str]
 
 
 def current_user() -> str:
@@ -187,13 +188,15 @@ def page_details(connection: Connection, title: str, most_readings: int) -> Page
     if not (revision := pages.current_revisions(connection, [title]).get(title)):
         return None
     rendered = views.render(connection, revision)
+    taints = views.taints_shown_on(connection, title, rendered)
     return PageDetails(
         revision,
         rendered,
-        views.taints_shown_on(connection, title, rendered)[::-1],
+        taints[::-1],
         browsing.latest_readings(connection, most_readings, title),
         sorted({stored.source for stored in directives_of_page(connection, title)}),
         views.waiting_values(connection, title),
+        views.frozen_figures(connection, title, rendered, taints),
     )
 
 

@@ -1,9 +1,12 @@
 """Reviewing taints: the inbox, and clearing, accepting and repairing."""
 
+import sys
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from msgspec import structs
 from sqlalchemy import ColumnElement, Connection
 
 from taintcrawl.config import Config
@@ -11,17 +14,21 @@ from taintcrawl.directives.model import OUTSIDE_KEY, Directive
 from taintcrawl.directives.rewrite import rewritten
 from taintcrawl.directives.scan import find_directives
 from taintcrawl.directives.titles import normalize_title
-from taintcrawl.errors import EditConflictError, NotFoundError, TaintcrawlError
+from taintcrawl.directives.values import Claim
+from taintcrawl.errors import EditConflictError, EditElsewhereError, NotFoundError, TaintcrawlError
 from taintcrawl.features import hooks
 from taintcrawl.services.choices import can_accept
 from taintcrawl.services.reads import reads
-from taintcrawl.store import editing, figures, inbox, schema, taints, views
+from taintcrawl.store import editing, figures, inbox, reopenings, schema, taints, views
 from taintcrawl.store.browsing import holder_of
 from taintcrawl.store.database import Database
+from taintcrawl.store.directives import save_states
 from taintcrawl.store.figure_uses import shows_figures
+from taintcrawl.store.frozen import frozen_pages
 from taintcrawl.store.kept import kept_in
 from taintcrawl.store.pages import Revision, current_revision
 from taintcrawl.store.quotes import accept_quote, follow_figures
+from taintcrawl.store.stored_directives import load_directives
 from taintcrawl.store.tags import tags_in_use
 from taintcrawl.store.taints import Resolution, StoredTaint
 
@@ -30,9 +37,10 @@ from taintcrawl.store.taints import Resolution, StoredTaint
 class Inbox:
     counts: dict[str, int]  # by cause, whichever cause is chosen
     groups: list[inbox.Group]
-    newest: int
+    seen: inbox.Moment
     has_pages: bool
     tags: list[str]  # all that are in use
+    frozen: tuple[int, list[str]]  # how many pages have a figure that is no longer updated, and the first few
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +51,7 @@ class Selection:
     ids: Sequence[int] = ()
     groups: Sequence[int] = ()
     all_through: int | None = None
+    seen: inbox.Moment | None = None  # when the reviewer was shown them
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +59,13 @@ class Decided:
     count: int
     left: int  # selected, but not changed
     at: float
+    overtaken: int = 0  # recorded as reviewed, though a newer taint has taken their place
+    kept: int = 0  # keys that were accepted, but had no figure to publish
 
 
 get_taint = reads(taints.get_taint)
 steps_of = reads(taints.steps_of)
+reopenings_of = reads(reopenings.reopenings_of)
 
 
 @reads
@@ -64,9 +76,10 @@ def open_inbox(
     return Inbox(
         inbox.count_by_cause(connection, replace(chosen, cause=None)),
         groups,
-        inbox.newest_id(connection),
+        inbox.moment_now(connection),
         bool(groups or connection.execute(schema.pages.select().limit(1)).first()),
         tags_in_use(connection),
+        frozen_pages(connection, limit),
     )
 
 
@@ -80,8 +93,13 @@ def list_open(
 @reads
 def list_group(
     connection: Connection, newest: StoredTaint, chosen: inbox.Filter, through: int, limit: int
-) -> list[StoredTaint]:
-    return inbox.list_open(connection, chosen, through, limit, newest)
+) -> tuple[list[StoredTaint], inbox.Moment]:
+    return inbox.list_open(connection, chosen, through, limit, newest), inbox.moment_now(connection)
+
+
+@reads
+def has_open_taint(connection: Connection, directive: int | None) -> bool:
+    return bool(taints.open_causes(connection, [directive or 0]))
 
 
 def measure_changes(database: Database, config: Config, seconds: float) -> int:
@@ -98,26 +116,47 @@ def clear_taints(database: Database, ids: Iterable[int], by: str) -> int:
 def clear_selection(database: Database, selection: Selection, by: str) -> Decided:
     with database.write() as connection:
         ids, now = _selected(connection, selection), time.time()
+        count = taints.clear_taints(connection, ids, by, now)
+        same = schema.taints.c.cleared_at == now, schema.taints.c.superseded_by.is_not(None)
+        overtaken = len(list(taints.taints_where(connection, *same)))
         missed = len({*selection.ids, *selection.groups} - ids)
-        count = taints.clear_taints(connection, ids | set(selection.groups), by, now)
-        return Decided(count, len(ids) - count + missed, now)
+        return Decided(count, len(ids) - count - overtaken + missed, now, overtaken)
 
 
 def accept_selection(database: Database, selection: Selection, by: str) -> Decided:
     """A taint with a repair is left open, as its held value is likely to be another figure."""
     with database.write() as connection:
-        ids, count = _selected(connection, selection), 0
+        ids, count, kept = _selected(connection, selection), 0, 0
         for taint in [taints.get_taint(connection, each) for each in sorted(ids)]:
             if taint.cleared_at is None and not taint.evidence.repair and can_accept(connection, taint):
+                kept += _keys_without_figure(connection, taint)
                 count += _clear(connection, [taint], by, accept=True)
-        return Decided(count, len(ids | set(selection.groups)) - count, time.time())
+        return Decided(count, len(ids | set(selection.groups)) - count, time.time(), kept=kept)
+
+
+def _keys_without_figure(connection: Connection, taint: StoredTaint) -> int:
+    holds = figures.holds_of(connection, taint.dataset, taint.id) if taint.dataset else {}
+    return sum(hold.figure is None for hold in holds.values())
 
 
 def _selected(connection: Connection, selection: Selection) -> set[int]:
-    ids = {*selection.ids, *inbox.ids_in_groups(connection, selection.chosen, selection.groups)}
-    if selection.all_through is not None:
-        ids.update(inbox.ids_matching(connection, selection.chosen, selection.all_through))
-    return ids
+    """What was open when the reviewer was shown it, and is open still or has been superseded since."""
+    seen = selection.seen or inbox.Moment(max([*selection.groups, selection.all_through or 0]), sys.maxsize)
+    filters = [selection.chosen]
+    if seen.taint < inbox.newest_id(connection):
+        filters.append(replace(selection.chosen, superseded_after=seen.taint))
+    ids = set(selection.ids)
+    for chosen in filters:
+        ids.update(inbox.ids_in_groups(connection, chosen, selection.groups))
+        if selection.all_through is not None:
+            ids.update(inbox.ids_matching(connection, chosen, selection.all_through))
+    return ids - inbox.reopened_since(connection, seen)
+
+
+@reads
+def open_among(connection: Connection, selection: Selection) -> list[StoredTaint]:
+    found = (taints.get_taint(connection, each) for each in sorted(_selected(connection, selection)))
+    return [taint for taint in found if taint.cleared_at is None]
 
 
 def clear_matching(database: Database, chosen: inbox.Filter, by: str) -> int:
@@ -185,12 +224,13 @@ def _review_shown_figures(
     return len(chosen)
 
 
-def accept_taint(database: Database, taint_id: int, by: str) -> StoredTaint:
-    """Write an open taint's held values, and clear it."""
+def accept_taint(database: Database, taint_id: int, by: str) -> Decided:
+    """Write an open taint's held values, and clear it. `count` is 0 if it held only keys without a figure."""
     with database.write() as connection:
         taint = _still_open(connection, taint_id)
+        has_value, kept = can_accept(connection, taint), _keys_without_figure(connection, taint)
         _clear(connection, [taint], by, accept=True)
-        return taint
+        return Decided(int(has_value), 0, time.time(), kept=kept)
 
 
 def _clear(connection: Connection, chosen: Sequence[StoredTaint], by: str, *, accept: bool) -> int:
@@ -211,10 +251,7 @@ def _accept(connection: Connection, chosen: Sequence[StoredTaint], by: str, now:
         taints.accept_held(connection, own, by, now)
     for taint in chosen:
         if name := taint.dataset:
-            keys = [
-                key for key, holder in figures.waiting_keys(connection, name).items() if holder == taint.id
-            ]
-            figures.accept_keys(connection, name, keys, by, now)
+            figures.accept_keys(connection, name, figures.holds_of(connection, name, taint.id), by, now)
         elif taint.quote:
             accept_quote(connection, taint, now)
 
@@ -242,8 +279,33 @@ def apply_repair(
         draft = replace(editing.draft_page(page.title, text, config), keeps_baselines=True)
         editing.refuse_if_kept_elsewhere(connection, page.title)
         editing.put_page(connection, draft, by, now, based_on=based_on)
+        _promise(connection, taint, now)
         taints.clear_taints(connection, [taint_id], by, now, Resolution.REPAIRED)
         return current_revision(connection, page.title)
+
+
+def repair_selection(
+    database: Database, config: Config, selection: Selection, by: str
+) -> tuple[Decided, set[str]]:
+    """Also returns the sources that are now due. A page that cannot be repaired is left as it is."""
+    chosen, sources, count = open_among(database, selection), set[str](), 0
+    for taint in chosen:
+        with suppress(EditConflictError, EditElsewhereError):
+            if taint.evidence.repair:
+                apply_repair(database, config, taint.id, by, None)
+                count, sources = count + 1, sources | {taint.source or ""}
+    return Decided(count, len(chosen) - count, time.time()), sources - {""}
+
+
+def _promise(connection: Connection, taint: StoredTaint, now: float) -> None:
+    """The reviewer was shown what the repair reads. If the source has moved on since, its value is held."""
+    failure = taint.evidence.after.failure
+    for stored in (
+        load_directives(connection, [taint.directive or 0]) if failure and failure.repair_reads else ()
+    ):
+        assert failure
+        promise = Claim(" ".join(", ".join(failure.repair_reads).split()), is_promise=True)
+        save_states(connection, {stored.id: structs.replace(stored.state, claims=(promise,))}, now)
 
 
 def _repaired(

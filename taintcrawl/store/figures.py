@@ -12,7 +12,7 @@ from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import StoredDirective
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.figures.model import Figure
-from taintcrawl.figures.releases import Change, Dataset, Entry, Origin
+from taintcrawl.figures.releases import Change, Dataset, Entry, Origin, Withheld
 from taintcrawl.figures.settling import Settlement, publish, summarise
 from taintcrawl.store import outbox
 from taintcrawl.store.schema import directives, taints
@@ -53,6 +53,12 @@ def waiting_keys(connection: Connection, name: str, keys: Iterable[str] | None =
     )
     rows = connection.execute(query) if keys is None else rows_among(connection, query, figures.c.key, keys)
     return {key: open_matters[matter] for key, matter in rows}
+
+
+def holds_of(connection: Connection, name: str, taint_id: int) -> dict[str, Withheld]:
+    """The keys that wait under that taint."""
+    keys = [key for key, holder in waiting_keys(connection, name).items() if holder == taint_id]
+    return {key: entry.hold for key, entry in load_entries(connection, name, keys).items() if entry.hold}
 
 
 def _open_guards(name: str) -> Select[int, int]:
@@ -113,8 +119,10 @@ def record_release(connection: Connection, stored: StoredDirective, result: Sett
 def accept_keys(connection: Connection, name: str, keys: Collection[str], by: str, now: float) -> int:
     """Publish these keys' held figures, and return how many. A key that has none keeps its old figure."""
     entries = load_entries(connection, name, keys)
+    # One that is no longer held has been accepted by somebody else, which is no reason to refuse the rest.
+    is_any_held = any(entry.hold for entry in entries.values())
     for key in keys:
-        if key not in entries or not entries[key].hold:
+        if key not in entries or not is_any_held:
             raise TaintcrawlError(f"{name} holds nothing for the key {key!r}")
     accepted = {
         key: publish(
@@ -171,7 +179,7 @@ def save_entries(connection: Connection, name: str, entries: Mapping[str, Entry]
             "entry": to_json(entry),
             "release": entry.figure.release if entry.figure else None,
             "held_release": entry.hold.figure.release if entry.hold and entry.hold.figure else None,
-            "matter": matter if entry.hold else None,
+            "matter": matter or 0 if entry.hold else None,
         }
         for key, entry in entries.items()
     ]

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, FromClause, Row, exists, func, select, tuple_
 
 from taintcrawl.checking.model import Cause
 from taintcrawl.store.schema import sources, taints
-from taintcrawl.store.schema_review import change_sizes
+from taintcrawl.store.schema_review import change_sizes, reopenings
 from taintcrawl.store.sql import rows_among
 from taintcrawl.store.tags import has_tag
 from taintcrawl.store.taints import StoredTaint, taint_from_row
@@ -22,6 +22,7 @@ class Filter:
     cause: Cause | None = None
     text: str = ""  # part of the page's title, of the URL at fault, or of the landing URL
     tags: tuple[str, ...] = ()  # any of them
+    superseded_after: int | None = None  # in place of the open taints, those that a later id has superseded
 
     def within_group(self, table: FromClause = taints) -> list[ColumnElement[bool]]:
         """A group has one cause. Naming it would make the planner walk all the taints of that cause."""
@@ -29,6 +30,8 @@ class Filter:
 
     def conditions(self, table: FromClause = taints) -> list[ColumnElement[bool]]:
         found: list[ColumnElement[bool]] = [table.c.cleared_at.is_(None)]
+        if self.superseded_after is not None:
+            found = [table.c.superseded_by > self.superseded_after, table.c.cleared_by.is_(None)]
         if self.cause:
             found.append(table.c.cause == self.cause.value)
         if self.text:
@@ -51,6 +54,21 @@ class Group:
     size: int
     pages: list[str]  # of the newest few
     words: int | None = None  # how many changed, if the inbox is sorted by that
+
+
+class Moment(NamedTuple):
+    """When a screen was made. Ids only rise, so they tell what has been opened or reopened since."""
+
+    taint: int
+    reopening: int
+
+
+def moment_now(connection: Connection) -> Moment:
+    return Moment(newest_id(connection), connection.scalar(select(func.max(reopenings.c.id))) or 0)
+
+
+def reopened_since(connection: Connection, seen: Moment) -> set[int]:
+    return set(connection.scalars(select(reopenings.c.taint).where(reopenings.c.id > seen.reopening)))
 
 
 def count_by_cause(connection: Connection, chosen: Filter) -> dict[str, int]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select
 
 from taintcrawl.errors import NotFoundError
 from taintcrawl.store.schema import pages, revisions
-from taintcrawl.store.schema_review import applied_pages
+from taintcrawl.store.schema_review import applied_pages, removed_pages
 from taintcrawl.store.sql import insert_many, rows_among, storable, upsert
 
 NEW_TARGET_TEXT = "{{{*}}}"
@@ -56,10 +56,11 @@ def all_titles(connection: Connection) -> Iterator[str]:
 def add_revisions(connection: Connection, texts: Mapping[str, str], author: str, now: float) -> list[str]:
     """Store the texts that differ from their page's, and return those titles."""
     current = current_revisions(connection, texts)
+    last = dict(rows_among(connection, select(removed_pages), removed_pages.c.title, texts.keys() - current))
     rows = [
         {
             "title": title,
-            "number": current[title].number + 1 if title in current else 1,
+            "number": (current[title].number if title in current else last.get(title, 0)) + 1,
             "text": text,
             "author": storable(author),
             "saved_at": now,
@@ -90,6 +91,9 @@ def create_targets(connection: Connection, titles: set[str], now: float) -> None
 
 
 def drop_page(connection: Connection, title: str) -> None:
+    upsert(
+        connection, removed_pages, [{"title": title, "revision": current_revision(connection, title).number}]
+    )
     connection.execute(revisions.delete().where(revisions.c.title == title))
     connection.execute(applied_pages.delete().where(applied_pages.c.title == title))
     connection.execute(pages.delete().where(pages.c.title == title))

@@ -138,6 +138,7 @@ def _save(connection: Connection, old: Mapping[tuple[str, str], Quote], new: Quo
             "subject": subject,
             "quote": to_json(quote),
             "waits": bool(quote.since and not quote.told),
+            "is_told": bool(quote.told),
         }
         for (page, subject), quote in new.items()
         if quote != old.get((page, subject))

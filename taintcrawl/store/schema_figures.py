@@ -30,7 +30,13 @@ figures = Table(
     Column("entry", Text, nullable=False),
     Column("release", Integer),  # of the figure that pages show
     Column("held_release", Integer),
-    Column("matter", Id),  # of the taint that lists it as held
+    Column("matter", Id),  # of the taint that lists it as held; 0 once the key alone has been reviewed
+    Index(
+        "ix_figures_held",
+        "matter",
+        sqlite_where=text("matter IS NOT NULL"),
+        postgresql_where=text("matter IS NOT NULL"),
+    ),
 )
 
 figure_history = Table(
@@ -65,4 +71,5 @@ quotes = Table(
     Column("subject", Text, primary_key=True),  # its fingerprint
     Column("quote", Text, nullable=False),
     Column("waits", Boolean, nullable=False),  # for a check, before its hold opens a taint
+    Column("is_told", Boolean, nullable=False),  # it is held, and has opened one
 )

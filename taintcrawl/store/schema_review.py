@@ -78,3 +78,23 @@ change_sizes = Table(
     Column("words", Integer, nullable=False),
     Index("ix_change_sizes_largest", "words", "taint"),
 )
+
+reopenings = Table(
+    "reopenings",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("taint", Id, nullable=False, index=True),
+    Column("cleared_by", Text, nullable=False),
+    Column("cleared_at", Double, nullable=False),
+    Column("reopened_by", Text, nullable=False),
+    Column("reopened_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# A page that is made again goes on from its last revision, so that an old tab cannot pass for a current one.
+removed_pages = Table(
+    "removed_pages",
+    metadata,
+    Column("title", Text, primary_key=True),
+    Column("revision", Integer, nullable=False),
+)

@@ -114,6 +114,12 @@ def with_figures(connection: Connection, title: str, rendered: Rendered) -> Rend
         segments=tuple(each for each in _spliced(rendered, calls, shown) if each.text),
         values=(*rendered.values, *(each.text for each in shown if each.path and each.text)),
         holds=frozenset((held.taint, held.key) for each in quoted.values() for held in each.waiting),
+        readers=frozenset(stored.id for each in quoted.values() for stored in each.readers),
+        kept=tuple(
+            (fingerprint(subject), f"{own[0].describe()}: {reason}")
+            for subject, own in by_subject(calls).items()
+            if not quoted[subject].waiting and (reason := quoted[subject].hold or quoted[subject].passed_over)
+        ),
     )
 
 

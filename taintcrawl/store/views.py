@@ -1,5 +1,7 @@
 """A page as its readers get it: rendered with its values, beside its open taints."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import Connection, select
 
 from taintcrawl.directives.calls import expand_templates
@@ -7,6 +9,7 @@ from taintcrawl.directives.format import format_directive
 from taintcrawl.directives.render import Feed, Rendered, render_page
 from taintcrawl.records import Page, Taint, iso_time
 from taintcrawl.store.figure_uses import templates_for
+from taintcrawl.store.frozen import frozen_directives
 from taintcrawl.store.kept import kept_by_title
 from taintcrawl.store.pages import Revision, current_revision, current_revisions
 from taintcrawl.store.readings import current_readings
@@ -54,14 +57,22 @@ def waiting_values(connection: Connection, title: str) -> list[str]:
     return [item for each in current_readings(connection, edited).values() for item in each.extraction.items]
 
 
+def frozen_figures(
+    connection: Connection, title: str, rendered: Rendered, shown: Iterable[StoredTaint]
+) -> list[str]:
+    """Those that none of the taints which are shown on the page is open for."""
+    waiting = [taint for taint in shown if taint.cleared_at is None]
+    reported = [taint.directive for taint in waiting if not taint.dataset]
+    quotes = {taint.quote for taint in waiting}
+    kept = (reason for subject, reason in rendered.kept if subject not in quotes)
+    return [*frozen_directives(connection, title, rendered.readers, reported), *kept]
+
+
 def view_page(connection: Connection, title: str) -> Page:
     revision = current_revision(connection, title)
     rendered = render(connection, revision)
-    taints = [
-        view_taint(taint)
-        for taint in taints_shown_on(connection, title, rendered)
-        if taint.cleared_at is None
-    ]
+    shown = taints_shown_on(connection, title, rendered)
+    taints = [view_taint(taint) for taint in shown if taint.cleared_at is None]
     return Page(
         title,
         rendered.text,
@@ -71,6 +82,7 @@ def view_page(connection: Connection, title: str) -> Page:
         revision.text,
         revision.number,
         waiting=waiting_values(connection, title),
+        frozen=frozen_figures(connection, title, rendered, shown),
     )
 
 

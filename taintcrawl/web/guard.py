@@ -7,7 +7,7 @@ from html import escape
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import HTMLResponse, JSONResponse
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from taintcrawl.config import Config
@@ -25,6 +25,8 @@ _HEADERS = {
     "Cache-Control": "private, no-cache",
 }
 _CHALLENGE = {"WWW-Authenticate": 'Basic realm="Your name, and the token as the password", charset="UTF-8"'}
+# A browser forgets a password only when it is refused, so signing out has the next request refused.
+_SIGNED_OUT, _COOKIE = "taintcrawl-signed-out", "Path=/; HttpOnly; SameSite=Strict"
 # The style sheet is behind the token too.
 _REFUSED = """<!doctype html><html lang="en"><title>Refused · taintcrawl</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -61,9 +63,16 @@ class Guard:
             await send(message)
 
         app = self._app
-        if refusal := self._refuse(scope, Headers(scope=scope)):
+        refusal = self._refuse(scope, Headers(scope=scope))
+        if not refusal and (scope["method"], scope["path"]) == ("POST", "/sign-out"):
+            app = RedirectResponse("/", 303, {"Set-Cookie": f"{_SIGNED_OUT}=1; {_COOKIE}; Max-Age=60"})
+        elif refusal:
             status, detail = refusal
-            challenge = _CHALLENGE if status == 401 else None
+            challenge = (
+                _CHALLENGE | {"Set-Cookie": f"{_SIGNED_OUT}=; {_COOKIE}; Max-Age=0"}
+                if status == 401
+                else None
+            )
             if "text/html" in Headers(scope=scope).get("accept", "") and not scope["path"].startswith(
                 "/api/"
             ):
@@ -80,7 +89,10 @@ class Guard:
         if (
             self._token
             and scope["path"] != "/healthz"
-            and not hmac.compare_digest(credentials(headers)[1], self._token)
+            and (
+                f"{_SIGNED_OUT}=1" in headers.get("cookie", "")
+                or not hmac.compare_digest(credentials(headers)[1], self._token)
+            )
         ):
             return 401, "give TAINTCRAWL_TOKEN as the password, or as a Bearer token"
         if scope["method"] in ("GET", "HEAD"):

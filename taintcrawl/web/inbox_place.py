@@ -3,14 +3,15 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated, Literal
 
-from fastapi import Depends
+from fastapi import Depends, Response
 
 from taintcrawl.checking.model import Cause
 from taintcrawl.directives.options import read_tag
 from taintcrawl.errors import TaintcrawlError
-from taintcrawl.store.inbox import Filter
+from taintcrawl.services.review import Selection
+from taintcrawl.store.inbox import Filter, Moment
 from taintcrawl.ui.web.state import LARGEST_ID, Fields, Search, Through
-from taintcrawl.ui.web.views import link
+from taintcrawl.ui.web.views import go_to, link, page_path
 
 Sort = Literal["newest", "size"]
 
@@ -52,6 +53,19 @@ def place_in(form: Fields) -> Place:
     through = form.number("through") if "through" in form else LARGEST_ID
     sort: Sort = "size" if form.text("sort") == "size" else "newest"
     return Place(form.text("cause"), form.text("q"), form.text("tag"), sort, through)
+
+
+def selection_in(form: Fields) -> Selection:
+    """Every field is bounded by what the reviewer was shown, so a later taint is never reached."""
+    all_through = form.number("all_through") if "all_through" in form else None
+    seen = Moment(form.number("seen_taint"), form.number("seen_reopening")) if "seen_taint" in form else None
+    return Selection(place_in(form).chosen, form.numbers("taint"), form.numbers("group"), all_through, seen)
+
+
+def onward(form: Fields, title: str, **news: object) -> Response:
+    """Somebody who is working through the inbox goes back to their place in it. Others see the page."""
+    fields = place_in(form).fields()
+    return go_to("/" if fields else page_path(title), **fields, **news)
 
 
 CurrentPlace = Annotated[Place, Depends()]

@@ -1,7 +1,7 @@
 """Format 3."""
 
 from alembic.operations import Operations
-from sqlalchemy import Boolean, Column, Double, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, Text, text
 
 from taintcrawl.directives.names import FIRST_NAMES
 from taintcrawl.store.migrations.cells import cells_to_figures
@@ -33,4 +33,25 @@ def upgrade(op: Operations) -> None:
         Column("subject", Text, primary_key=True),
         Column("quote", Text, nullable=False),
         Column("waits", Boolean, nullable=False),
+        Column("is_told", Boolean, nullable=False),
     )
+    _add_review_tables(op)
+
+
+def _add_review_tables(op: Operations) -> None:
+    number = BigInteger().with_variant(Integer, "sqlite")
+    op.create_table(
+        "reopenings",
+        Column("id", number, primary_key=True),
+        Column("taint", number, nullable=False, index=True),
+        Column("cleared_by", Text, nullable=False),
+        Column("cleared_at", Double, nullable=False),
+        Column("reopened_by", Text, nullable=False),
+        Column("reopened_at", Double, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "removed_pages", Column("title", Text, primary_key=True), Column("revision", Integer, nullable=False)
+    )
+    is_held = text("matter IS NOT NULL")
+    op.create_index("ix_figures_held", "figures", ["matter"], sqlite_where=is_held, postgresql_where=is_held)

@@ -19,6 +19,8 @@ def print_page(page: Page, moves: dict[int, str] | None = None) -> None:
     say(page.text.rstrip("\n"))
     if page.waiting:
         say(f"\nWaiting for a check since an edit: {', '.join(page.waiting)}", fg="yellow")
+    for each in page.frozen:
+        say(f"\nNo longer updated: {each}", fg="yellow")
     for taint in page.taints:
         say(f"\nTaint {taint.id}, {taint.cause}: {taint.detail}", fg="yellow")
         if taint.url:

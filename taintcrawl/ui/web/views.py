@@ -33,7 +33,7 @@ def make_templates(packages: Sequence[str], nav: Sequence[Nav]) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals.update(nav=nav, link=link, page_path=page_path, fit_diff=fit_diff)
+    templates.globals.update(nav=nav, link=link, page_path=page_path, fit_diff=fit_diff, number_in=number_in)
     templates.filters.update(
         when=when, iso=iso_time, counted=counted, outside=outside, directive=format_directive
     )
@@ -59,6 +59,12 @@ def go_to(path: str, **query: object) -> RedirectResponse:
 def link(path: str, **query: object) -> str:
     given = {name: value for name, value in query.items() if value not in (None, "")}
     return f"{path}?{urlencode(given)}" if given else path
+
+
+def number_in(request: Request, name: str) -> int:
+    """A count that a redirect has passed on, or 0."""
+    given = request.query_params.get(name, "")
+    return int(given) if given.isascii() and given.isdecimal() and len(given) < 13 else 0
 
 
 def page_path(title: str, section: str = "pages") -> str:

@@ -45,4 +45,5 @@ def read_key_history(state: CurrentState, name: str, key: Search) -> list[dict[s
 @router.post("/datasets/{name}/accept")
 def accept_keys(state: CurrentState, name: str, body: Accepting, by: Reviewer) -> dict[str, int]:
     """Publish held figures. With `seen`, a later release gives 409."""
-    return {"published": datasets.accept_keys(state.database, name, body.keys, body.by or by, seen=body.seen)}
+    done = datasets.accept_keys(state.database, name, body.keys, body.by or by, seen=body.seen)
+    return {"published": done.published}

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 
 from fastapi import Request, Response
 
-from taintcrawl.records import Taint, optional_time
+from taintcrawl.records import Taint, iso_time, optional_time
 from taintcrawl.services import choices, review
 from taintcrawl.services.changes import HopChange
 from taintcrawl.store.taints import StoredTaint
@@ -36,6 +36,7 @@ class TaintEvidence(ListedTaint):
     likely_address: str | None
     superseded_by: int | None
     decision: str | None
+    reopenings: list[dict[str, str]]  # cleared_by, cleared, reopened_by and reopened
 
 
 class Clearing(Signed):
@@ -89,6 +90,15 @@ def read_taint(state: CurrentState, id: Id) -> TaintEvidence:
         likely_address=moved.url if moved else None,
         superseded_by=taint.superseded_by,
         decision=taint.decision,
+        reopenings=[
+            {
+                "cleared_by": it.cleared_by,
+                "cleared": iso_time(it.cleared_at),
+                "reopened_by": it.reopened_by,
+                "reopened": iso_time(it.reopened_at),
+            }
+            for it in review.reopenings_of(state.database, id)
+        ],
     )
 
 
@@ -99,9 +109,9 @@ def clear(state: CurrentState, body: Clearing, by: Reviewer) -> dict[str, int]:
 
 
 @router.post("/taints/{id}/reopen")
-def reopen(state: CurrentState, id: Id) -> dict[str, int]:
+def reopen(state: CurrentState, id: Id, by: Reviewer, body: Signed | None = None) -> dict[str, int]:
     """Undo clearing it."""
-    return {"reopened": choices.reopen_taints(state.database, [id])}
+    return {"reopened": choices.reopen_taints(state.database, [id], (body and body.by) or by)}
 
 
 @router.post("/taints/{id}/accept")

@@ -10,6 +10,7 @@ from fastapi import Query, Request, Response
 
 from taintcrawl.checking.state import Hop
 from taintcrawl.errors import NotFoundError, TaintcrawlError
+from taintcrawl.figures.model import Figure
 from taintcrawl.figures.releases import Entry
 from taintcrawl.quantities.numbers import relative_change
 from taintcrawl.services import datasets
@@ -26,19 +27,29 @@ Count = Annotated[int, Query(ge=0, le=10**9)]
 Order = Literal["key", "label", "old", "value", "period", "change"]
 
 
+def _step(entry: Entry) -> tuple[Figure | None, Figure | None]:
+    """The old figure and the new one, which is the held one where there is any."""
+    return (
+        (entry.figure, entry.hold.figure)
+        if entry.hold and entry.hold.figure
+        else (entry.replaced, entry.figure)
+    )
+
+
+def _size(figure: Figure | None) -> tuple[Decimal, str]:
+    return (Decimal(figure.number or 0), figure.text) if figure else (Decimal(0), "")
+
+
 def _change(entry: Entry) -> Decimal | None:
-    """To the held figure, where there is one."""
-    old, new = (entry.figure, entry.hold.figure) if entry.hold else (entry.replaced, entry.figure)
+    old, new = _step(entry)
     return relative_change(old.number, new.number) if old and new and old.number and new.number else None
 
 
 _ORDERS: dict[Order, Callable[[Entry], Any]] = {
     "key": lambda _: 0,
     "label": lambda entry: entry.label.casefold(),
-    "old": lambda entry: Decimal(entry.replaced.number or 0) if entry.replaced else 0,
-    "value": lambda entry: (
-        (Decimal(entry.figure.number or 0), entry.figure.text) if entry.figure else (0, "")
-    ),
+    "old": lambda entry: _size(_step(entry)[0]),
+    "value": lambda entry: _size(_step(entry)[1]),
     "period": lambda entry: entry.figure.period_end if entry.figure else "",
     "change": lambda entry: _change(entry) or 0,
 }
@@ -76,10 +87,12 @@ def show_dataset(
         overview=overview,
         named=named,
         rows=[
-            (key, entry, _change(entry), sparkline(_points(history.get(key, ())), key)) for key, entry in rows
+            (key, entry, *_step(entry), _change(entry), sparkline(_points(history.get(key, ())), key))
+            for key, entry in rows
         ],
         count=len(found),
         chosen={"q": q, "sort": sort, "down": 1 if down else None, "held": 1 if held else None},
+        skip=skip,
         following=skip + SCREENFUL if skip + SCREENFUL < len(found) else None,
     )
 
@@ -89,8 +102,10 @@ def accept(state: CurrentState, name: str, form: Form, by: Reviewer) -> Response
     keys = None if "all" in form else form.getlist("key")
     if keys == []:
         raise TaintcrawlError("select the keys to accept")
-    datasets.accept_keys(state.database, name, keys, by, seen=form.number("seen"))
-    return go_to(f"/datasets/{name}", done="accepted")
+    done = datasets.accept_keys(state.database, name, keys, by, seen=form.number("seen"))
+    place = {field: form.text(field) for field in ("q", "sort", "down", "held", "skip")}
+    news = {"published": done.published, "kept": done.kept or None, "settled": done.settled or None}
+    return go_to(f"/datasets/{name}", **place, **news)
 
 
 @router.get("/datasets/{name}/figure")

@@ -9,6 +9,7 @@ from taintcrawl.services import pages
 from taintcrawl.ui.web.state import AppState, CurrentState, Form, Reviewer, status_for
 from taintcrawl.ui.web.views import go_to, html_router, page_path, show
 from taintcrawl.web import actions
+from taintcrawl.web.inbox_place import CurrentPlace
 
 router = html_router()
 _CHECKED_ON_SAVE = 20  # sources; the rest are left to the next crawl
@@ -34,7 +35,9 @@ def edit(request: Request, state: CurrentState, title: str) -> Response:
 
 
 @router.post("/edit/{title:path}")
-def save(request: Request, state: CurrentState, title: str, form: Form, by: Reviewer) -> Response:
+def save(
+    request: Request, state: CurrentState, title: str, form: Form, by: Reviewer, place: CurrentPlace
+) -> Response:
     """Whatever goes wrong, the editor comes back with what was typed."""
     title, text, based_on = normalize_title(title), form.text("text"), form.number("based_on")
     try:
@@ -47,7 +50,7 @@ def save(request: Request, state: CurrentState, title: str, form: Form, by: Revi
             request, "editor.html", status_for(error), title=title, text=text, based_on=based_on, error=error
         )
     actions.check_if_free(state, pages.due_sources(state.database, title)[:_CHECKED_ON_SAVE])
-    return go_to(page_path(title), done="saved")
+    return go_to("/" if place.fields() else page_path(title), **place.fields(), done="saved")
 
 
 @router.post("/delete/{title:path}")

@@ -8,10 +8,11 @@ from fastapi.responses import RedirectResponse
 
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.services import choices, review, status
-from taintcrawl.ui.web.state import LARGEST_ID, AppState, CurrentState, Fields, Form, Id, Reviewer, Through
+from taintcrawl.ui.web.state import LARGEST_ID, AppState, CurrentState, Form, Id, Reviewer, Through
 from taintcrawl.ui.web.views import SCREENFUL, html_router, show
 from taintcrawl.ui.web.waiting import wait_for
-from taintcrawl.web.inbox_place import CurrentPlace, Place, Sort, place_in
+from taintcrawl.web import actions
+from taintcrawl.web.inbox_place import CurrentPlace, Place, Sort, place_in, selection_in
 
 router = html_router()
 
@@ -36,7 +37,8 @@ def show_inbox(request: Request, state: CurrentState, place: CurrentPlace) -> Re
         total=counts.get(place.cause, 0) if place.cause else sum(counts.values()),
         groups=groups[:SCREENFUL],
         older=groups[-1].newest.id if len(groups) > SCREENFUL else None,
-        newest=found.newest,
+        seen=found.seen,
+        frozen=found.frozen,
         tags=found.tags,
         has_pages=found.has_pages,
         lacks_checker=status.lacks_checker(state.database, time.time()),
@@ -52,26 +54,39 @@ def show_group(
     members_through: Through = LARGEST_ID,
 ) -> Response:
     newest = review.get_taint(state.database, taint_id)
-    members = review.list_group(state.database, newest, place.chosen, members_through, SCREENFUL + 1)
+    members, seen = review.list_group(state.database, newest, place.chosen, members_through, SCREENFUL + 1)
     older = members[-1].id if len(members) > SCREENFUL else None
-    return show(request, "group.html", place=place, newest=newest, members=members[:SCREENFUL], older=older)
+    return show(
+        request, "group.html", place=place, newest=newest, members=members[:SCREENFUL], seen=seen, older=older
+    )
 
 
 @router.post("/clear")
 def clear(state: CurrentState, form: Form, by: Reviewer) -> Response:
-    place, selection = place_in(form), _selection(form)
+    place, selection = place_in(form), selection_in(form)
     done = review.clear_selection(state.database, selection, by)
-    if not done.count and len(asked := [*selection.ids, *selection.groups]) == 1:
+    if not (done.count or done.overtaken > 1) and len(asked := [*selection.ids, *selection.groups]) == 1:
         return back_to(place, f"/taints/{asked[0]}", late=1)
     return back_to(
-        place, cleared=done.count, left=done.left or None, at=repr(done.at) if done.count else None
+        place,
+        cleared=done.count,
+        left=done.left or None,
+        overtaken=done.overtaken or None,
+        at=repr(done.at) if done.count else None,
     )
 
 
 @router.post("/accept")
 def accept(state: CurrentState, form: Form, by: Reviewer) -> Response:
-    done = review.accept_selection(state.database, _selection(form), by)
-    return back_to(place_in(form), accepted=done.count, left=done.left or None)
+    done = review.accept_selection(state.database, selection_in(form), by)
+    return back_to(place_in(form), accepted=done.count, left=done.left or None, kept=done.kept or None)
+
+
+@router.post("/repair")
+def repair(state: CurrentState, form: Form, by: Reviewer) -> Response:
+    done, sources = review.repair_selection(state.database, state.config, selection_in(form), by)
+    actions.check_if_free(state, sorted(sources))
+    return back_to(place_in(form), repaired=done.count, left=done.left or None)
 
 
 @router.post("/undo")
@@ -85,9 +100,3 @@ def undo(state: CurrentState, form: Form, by: Reviewer) -> Response:
 
 def back_to(place: Place, path: str = "/", **news: object) -> Response:
     return RedirectResponse(place.link(path, **news), 303)
-
-
-def _selection(form: Fields) -> review.Selection:
-    """Every field is bounded by an id that the reviewer was shown, so a later taint is never reached."""
-    all_through = form.number("all_through") if "all_through" in form else None
-    return review.Selection(place_in(form).chosen, form.numbers("taint"), form.numbers("group"), all_through)

@@ -44,6 +44,7 @@ def show_page(request: Request, state: CurrentState, title: str) -> Response:
         charts=[(name, line_chart(points, name)) for name, points in numeric_series(readings[::-1])],
         sources=page.sources,
         waiting=page.waiting,
+        frozen=page.frozen,
         minor=pages.minor_history(state.database, title, _MINOR_SHOWN),
         learned=learned_parts(state.database, title),
         warnings=_warnings(state, page.revision) if "done" in request.query_params else [],

@@ -10,9 +10,9 @@ from taintcrawl.services import choices, review
 from taintcrawl.services.changes import HopChange
 from taintcrawl.store.taints import StoredTaint
 from taintcrawl.ui.web.state import AppState, CurrentState, Fields, Form, Id, Reviewer, status_for
-from taintcrawl.ui.web.views import go_to, html_router, page_path, show
+from taintcrawl.ui.web.views import go_to, html_router, show
 from taintcrawl.web import actions
-from taintcrawl.web.inbox_place import CurrentPlace, Place, place_in
+from taintcrawl.web.inbox_place import CurrentPlace, Place, onward, place_in
 
 router = html_router()
 
@@ -52,10 +52,11 @@ def show_taint(request: Request, state: CurrentState, taint_id: Id, place: Curre
 @router.post("/taints/{taint_id}/accept")
 def accept(request: Request, state: CurrentState, taint_id: Id, form: Form, by: Reviewer) -> Response:
     try:
-        taint = review.accept_taint(state.database, taint_id, by)
+        done = review.accept_taint(state.database, taint_id, by)
     except TaintcrawlError as error:
         return _refused(request, state, taint_id, form, error)
-    return _onward(form, taint, "accepted")
+    title = review.get_taint(state.database, taint_id).page
+    return onward(form, title, done="accepted" if done.count else None, kept=done.kept or None)
 
 
 @router.post("/taints/{taint_id}/repair")
@@ -66,22 +67,17 @@ def repair(request: Request, state: CurrentState, taint_id: Id, form: Form, by: 
         return _refused(request, state, taint_id, form, error)
     taint = review.get_taint(state.database, taint_id)
     actions.check_if_free(state, [taint.source] if taint.source else [])
-    return _onward(form, taint, "repaired")
+    is_held = review.has_open_taint(state.database, taint.directive)
+    return onward(form, taint.page, done="repaired-but-held" if is_held else "repaired")
 
 
 @router.post("/taints/{taint_id}/reopen")
-def reopen(request: Request, state: CurrentState, taint_id: Id, form: Form) -> Response:
+def reopen(request: Request, state: CurrentState, taint_id: Id, form: Form, by: Reviewer) -> Response:
     try:
-        choices.reopen_taints(state.database, [taint_id])
+        choices.reopen_taints(state.database, [taint_id], by)
     except TaintcrawlError as error:
         return _refused(request, state, taint_id, form, error)
     return go_to(place_in(form).link(f"/taints/{taint_id}"))
-
-
-def _onward(form: Fields, taint: StoredTaint, done: str) -> Response:
-    """Somebody who is working through a part of the inbox goes back there. Others see the page."""
-    fields = place_in(form).fields()
-    return go_to("/" if fields else page_path(taint.page), **fields, done=done)
 
 
 def _refused(
@@ -109,6 +105,7 @@ def _show(
         chain=chain_of(taint, changes),
         move=actions.move_of(state, taint),
         steps=review.steps_of(state.database, taint),
+        reopenings=review.reopenings_of(state.database, taint_id),
         step_diffs={step.taint: step.passages for change in changes for step in change.steps},
         **values,
     )

@@ -40,7 +40,7 @@ addEventListener("focusin", ({ target }) => {
   const at = all("[data-row]").indexOf(target.closest("[data-row]"));
   if (at >= 0 && location.pathname === "/") sessionStorage.row = at;
 });
-if (location.pathname === "/" && /[?&](cleared|accepted|done)=/.test(location.search) && sessionStorage.row) {
+if (location.pathname === "/" && /[?&](cleared|accepted|repaired|ignored|done)=/.test(location.search) && sessionStorage.row) {
   moveBy(Number(sessionStorage.row) + 1);
 }
 
