@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from taintcrawl.archive.posts import Posts
+from taintcrawl.archive.posts import DAY, Post, Posts
 from taintcrawl.errors import NotFoundError, TaintcrawlError
 from taintcrawl.records import iso_time
 
-_DAY = 86400
+# A weblog's own day may begin and end so much before and after that of UTC.
+_EARLIEST_START, _LATEST_END = 14 * 3600, 12 * 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,7 @@ class Node:
     title: str
     published: str
     dated: bool  # False if `published` is only when it was first fetched
+    local: str  # the same time by the weblog's own clock, with no zone
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +91,14 @@ def _describe(posts: Posts, members: list[str], targets: dict[str, list[str]]) -
     order = _in_order(posts, members, targets)
     places = {name: place for place, name in enumerate(order)}
     nodes = [
-        Node(post.url, post.site, post.title, iso_time(post.time), post.published is not None)
+        Node(
+            post.url,
+            post.site,
+            post.title,
+            iso_time(post.time),
+            post.published is not None,
+            iso_time(post.time + post.zone).removesuffix("Z"),
+        )
         for post in map(posts.by_name.__getitem__, order)
     ]
     links = sorted((places[name], places[to]) for name in order for to in targets[name] if to in places)
@@ -112,6 +121,9 @@ def _describe(posts: Posts, members: list[str], targets: dict[str, list[str]]) -
 
 def _in_order(posts: Posts, members: list[str], targets: dict[str, list[str]]) -> list[str]:
     """By time. Many weblogs give only the day, and within it an answer comes after what it answers."""
+    targets = {
+        name: [to for to in targets[name] if not _is_update(posts, name, to, targets)] for name in members
+    }
     times = _earliest_times(posts, members, targets)
     by_time: defaultdict[float, set[str]] = defaultdict(set)
     for name in members:
@@ -129,20 +141,33 @@ def _in_order(posts: Posts, members: list[str], targets: dict[str, list[str]]) -
     return order
 
 
+def _is_update(posts: Posts, name: str, to: str, targets: dict[str, list[str]]) -> bool:
+    """Of two posts that link to each other, the first one's link was added later, and is no answer."""
+
+    def age(post: Post) -> tuple[float, bool, float]:
+        return (post.time + post.zone) // DAY, not post.has_only_a_day, post.first_seen
+
+    return name in targets[to] and age(posts.by_name[name]) < age(posts.by_name[to])
+
+
 def _earliest_times(posts: Posts, members: list[str], targets: dict[str, list[str]]) -> dict[str, float]:
-    """A post that is dated by its day alone came no earlier than what it links to on that day."""
-    times = {name: posts.by_name[name].time for name in members}
+    """A post that is dated by its day alone came after what it links to that day, and before its answers."""
+    post = posts.by_name
+    times = {name: post[name].time for name in members}
     answers: defaultdict[str, list[str]] = defaultdict(list)
     for name in members:
-        if times[name] % _DAY == 0:
-            for target in targets[name]:
-                answers[target].append(name)
+        for target in filter(times.__contains__, targets[name]):
+            if not post[target].has_only_a_day:
+                answers[target] += [name] * post[name].has_only_a_day
+            elif post[name].has_only_a_day:
+                answers[target] += [name] * (post[name].time == post[target].time)
+            elif post[name].time >= post[target].time - _EARLIEST_START:
+                times[target] = min(times[target], times[name])
     for first in sorted(members, key=times.__getitem__, reverse=True):
         waiting = [first]
         for name in waiting:
             for answer in answers.pop(name, ()):
-                # The day is the weblog's own, which may end up to twelve hours after that of UTC.
-                if times[answer] < times[name] < posts.by_name[answer].time + 1.5 * _DAY:
+                if times[answer] < times[name] < post[answer].time + DAY + _LATEST_END:
                     times[answer] = times[name]
                     waiting.append(answer)
     return times

@@ -19,6 +19,7 @@ _DAY_PAGE = re.compile(r".*/\d{4}/\d\d/\d\d(?:\.\w+)?")
 # These choose a view of a post or say who links to it, unless the store has a post of that very address.
 _VIEW_PARAMETER = re.compile(r"(?<=[?&])(?:m|amp|ref|source|share|replytocom|showComment)(?:=[^&]*)?(?:&|$)")
 _LEAST_REPEATS = 3
+DAY = 86400
 
 
 class Witness(IntEnum):
@@ -38,6 +39,7 @@ class Post:
     witness: Witness
     title: str = ""
     published: float | None = None
+    zone: int = 0  # seconds by which the weblog's clock was ahead of UTC
     has_page: bool = False
     # Names of what it links to. Tuples, as a store may hold a great many posts.
     links: tuple[str, ...] = ()
@@ -48,6 +50,10 @@ class Post:
     @property
     def time(self) -> float:
         return self.first_seen if self.published is None else self.published
+
+    @property
+    def has_only_a_day(self) -> bool:
+        return not (self.zone or self.time % DAY)
 
 
 @dataclass(slots=True)
@@ -69,6 +75,7 @@ class Posts:
                 address = own_url if page.canonical else permalink or url
                 if (name := self.addresses.name(url)) != (proper := self.addresses.name(address)):
                     self.same_as[name] = proper
+                entry.zone = page.zone if page.published else entry.zone
                 entry.title, entry.published = entry.title or page.title, page.published or entry.published
                 witness = Witness.OWN_PAGE if entry.is_marked else Witness.UNMARKED_PAGE
                 self._add(Post(address, site, first_seen, witness, has_page=True), entry, base)
@@ -152,7 +159,7 @@ class Posts:
 
     def _add(self, post: Post, entry: Entry, base: str) -> None:
         name, post.url = self.addresses.name(post.url), self.addresses.proper(post.url)
-        post.title, post.published = entry.title, entry.published
+        post.title, post.published, post.zone = entry.title, entry.published, entry.zone
         links, bare = self._names(entry.links, base, post), self._names(entry.bare_links, base, post)
         if post.witness is Witness.INDEX:
             post.indexed_links = _union(links, bare)
@@ -180,6 +187,12 @@ def _may_repeat(name: str) -> bool:
 def _merge(known: Post, new: Post) -> None:
     """Of two equal witnesses the one that came later is believed, as pages are added in order of time."""
     better, worse = (new, known) if new.witness >= known.witness else (known, new)
+    # A feed often gives the same time in UTC.
+    known.zone = (
+        (better.zone or worse.zone)
+        if worse.published in (better.published, None)
+        else (better if better.published else worse).zone
+    )
     known.title, known.published = better.title or worse.title, better.published or worse.published
     known.url, known.witness = better.url, better.witness
     known.first_seen, known.has_page = min(known.first_seen, new.first_seen), known.has_page or new.has_page

@@ -54,6 +54,7 @@ class Entry(Struct, omit_defaults=True):
     is_marked: bool = True  # False if nothing in the markup says that this is a post
     headlines: list[str] = []
     is_main: bool = False  # it has the page's main heading
+    zone: int = 0  # seconds by which the time that it gives is ahead of UTC
 
 
 class WeblogPage(Struct, omit_defaults=True):
@@ -63,6 +64,7 @@ class WeblogPage(Struct, omit_defaults=True):
     canonical: str = ""
     title: str = ""
     published: float | None = None
+    zone: int = 0
     error: str | None = None
 
 
@@ -103,7 +105,10 @@ def _read_feed(data: bytes) -> WeblogPage:
         # An entry of a comment feed leads to a place within the post.
         if permalink and not re.search(r"#comment|[?&]showComment=", permalink):
             published = calendar.timegm(moment) if moment and 1970 < moment[0] < 3000 else None
-            entries.append(Entry(permalink, _short(title), published, (links + bare)[:_MOST_LINKS]))
+            zone = _zone(item.get("published") or dict(item).get("updated") or "")
+            entries.append(
+                Entry(permalink, _short(title), published, (links + bare)[:_MOST_LINKS], zone=zone)
+            )
     return WeblogPage(entries, is_feed=True)
 
 
@@ -127,7 +132,8 @@ def _read_html(document: Document) -> WeblogPage:
         base=next((base.get("href", "") for base in tree.iter("base") if base.get("href")), ""),
         canonical=next(canonical, metas.get("og:url", "")),
         title=_short(metas.get("og:title") or tree.findtext("head/title") or ""),
-        published=next(filter(None, map(_time, written)), None),
+        published=_time(date := next(filter(_time, written), "")),
+        zone=_zone(date),
     )
 
 
@@ -158,7 +164,8 @@ def _read_entry(element: Element) -> Entry:
     return Entry(
         permalink=next(_permalinks(parts, heading), None),
         title=_short(visible_text(heading)) if heading is not None else "",
-        published=next(filter(None, map(_time, _written_dates(parts))), None),
+        published=_time(date := next(filter(_time, _written_dates(parts)), "")),
+        zone=_zone(date),
         links=links[:_MOST_LINKS],
         bare_links=bare[:_MOST_LINKS],
         is_main=heading is not None and heading.tag == "h1",
@@ -209,6 +216,11 @@ def _time(text: str) -> float | None:
         if text and 1970 < (moment := parse_date(text)).year < 3000:
             return moment.timestamp()
     return None
+
+
+def _zone(date: str) -> int:
+    found = re.search(r":\d\d(?:\.\d+)? ?([+-])([01]\d):?([0-5]\d)?\s*$", date)
+    return int(f"{found[1]}1") * (3600 * int(found[2]) + 60 * int(found[3] or 0)) if found else 0
 
 
 def _short(title: str) -> str:

@@ -26,6 +26,7 @@ from taintcrawl.store.schema import redirects, versions
 from taintcrawl.store.sql import batches, rows_among, to_json, upsert
 
 _BATCH = 300
+_READING_RULES = 2
 _decode = msgspec.json.Decoder(WeblogPage).decode
 
 
@@ -57,7 +58,7 @@ class WeblogArchive:
         """Read the bodies that have not been read, for about so long. Returns how many are left."""
         waiting = {each.snapshot: each.content_type for each in self._stored}
         with self.database.read() as connection:
-            known = select(weblog_pages.c.snapshot)
+            known = select(weblog_pages.c.snapshot).where(weblog_pages.c.rules == _READING_RULES)
             for row in rows_among(connection, known, weblog_pages.c.snapshot, list(waiting)):
                 del waiting[row.snapshot]
         if not waiting:
@@ -101,7 +102,8 @@ class WeblogArchive:
     def _save(self, pages: Mapping[str, WeblogPage]) -> None:
         with self.database.write() as connection:
             rows = [
-                {"snapshot": name, "page": to_json(pages[name])} for name in still_stored(connection, pages)
+                {"snapshot": name, "page": to_json(pages[name]), "rules": _READING_RULES}
+                for name in still_stored(connection, pages)
             ]
             upsert(connection, weblog_pages, rows)
 

@@ -11,9 +11,11 @@ from taintcrawl.catalogue.schemas import Schema
 from taintcrawl.catalogue.scope import site_host
 from taintcrawl.catalogue.store.documents import Description
 from taintcrawl.catalogue.terms import (
+    ADDRESS,
     EVERY_DOCUMENT,
     GAP,
     TELLING,
+    address_words,
     field_of,
     given_name_first,
     in_field,
@@ -31,7 +33,7 @@ WORDS_IN_ORDER = 12_000  # later words are found, but not as phrases
 _MOST_FIELD_TERMS = 4000
 _MOST_TERM_BYTES = 500_000  # PostgreSQL's limit is twice this
 _MOST_WEIGHTS = 48
-_MOST_FACET_VALUES = 12
+_MOST_FACET_VALUES = 500
 _WEIGHTS = {"title": 20, "subject": 10, "creator": 8, "description": 6}
 _NAMES = ("name", "label", "preflabel", "value", "fn")
 
@@ -45,10 +47,10 @@ def describe(document: Document, schemas: Mapping[str, Schema]) -> Description:
         title = next(document.tree.iter("{*}title"), None)
         fields["title"] = [] if title is None else [collapse("".join(title.itertext()))]
     own = {"type": [kind_of(document)], "host": [site_host(document.url)]}
-    return summarise(fields, own, text, "".join(f"{triple} .\n" for triple in graph.triples))
+    return summarise(fields, own, text, "".join(f"{triple} .\n" for triple in graph.triples), document.url)
 
 
-def summarise(fields: Fields, own: Fields, text: str, triples: str) -> Description:
+def summarise(fields: Fields, own: Fields, text: str, triples: str, url: str = "") -> Description:
     """`own` holds the facets that come from the crawl, not from the metadata."""
     years = (re.search(r"\b(?:1[5-9]|20)\d\d\b", date) for date in fields.get("date", ()))
     facets = own | {
@@ -59,7 +61,8 @@ def summarise(fields: Fields, own: Fields, text: str, triples: str) -> Descripti
         "year": [year[0] for year in years if year],
     }
     body = words_of(text)
-    words = {field: [words_of(value) for value in values] for field, values in fields.items()}
+    words = {ADDRESS: [address_words(url)]}  # first, as only so many terms are kept in order
+    words |= {field: list(map(words_of, values)) for field, values in fields.items()}
     weights = _weights(words, body)
     for name in fields.get("creator", ()):
         if "," in name:
@@ -81,7 +84,10 @@ def summarise(fields: Fields, own: Fields, text: str, triples: str) -> Descripti
 
 
 def _distinct(values: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, values)))[:_MOST_FACET_VALUES]
+    spellings: dict[str, str] = {}
+    for value in filter(None, values):
+        spellings.setdefault(value.casefold(), value)
+    return list(spellings.values())[:_MOST_FACET_VALUES]
 
 
 def _fields(graph: "Graph") -> Fields:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, compress, repeat
 from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 
@@ -24,10 +25,21 @@ STORED_FACETS = _Stored.__struct_fields__
 _decode = msgspec.json.Decoder(list[_Stored]).decode
 
 
-class Tally:
-    """Takes each match's id and stored facets, and keeps those that have all the `exact` values."""
+class Exact(NamedTuple):
+    """A value that a facet must have or lack, in any letter case."""
 
-    def __init__(self, exact: Sequence[tuple[str, str]]) -> None:
+    facet: str
+    value: str
+    is_excluded: bool = False
+
+    def fits(self, stored: _Stored) -> bool:
+        return (self.value.casefold() in map(str.casefold, getattr(stored, self.facet))) != self.is_excluded
+
+
+class Tally:
+    """Takes each match's id and stored facets, and keeps those that fit all the `exact` values."""
+
+    def __init__(self, exact: Sequence[Exact]) -> None:
         self.ids: set[int] = set()
         self._exact = exact
         self._counts: dict[str, Counter[str]] = {name: Counter() for name in ("site", *STORED_FACETS)}
@@ -36,7 +48,7 @@ class Tally:
         """A batch from `facet_columns`."""
         numbers, stored, names = map(int, ids.split(",")), _decode(f"[{facets}]"), sites.split(",")
         fit = (
-            [all(value in getattr(each, name) for name, value in self._exact) for each in stored]
+            [all(exact.fits(each) for exact in self._exact) for each in stored]
             if self._exact
             else repeat(True)
         )
@@ -47,4 +59,13 @@ class Tally:
             self._counts[name].update(chain.from_iterable(map(attrgetter(name), by_id.values())))
 
     def commonest(self) -> dict[str, dict[str, int]]:
-        return {name: dict(counts.most_common(_SHOWN)) for name, counts in self._counts.items() if counts}
+        return {name: _commonest(counts) for name, counts in self._counts.items() if counts}
+
+
+def _commonest(counts: Counter[str]) -> dict[str, int]:
+    """Spellings that differ only in letter case count as the most usual of them."""
+    usual: dict[str, str] = {}
+    merged: Counter[str] = Counter()
+    for value, count in counts.most_common():
+        merged[usual.setdefault(value.casefold(), value)] += count
+    return dict(merged.most_common(_SHOWN))

@@ -5,6 +5,7 @@ import hashlib
 import math
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -99,7 +100,16 @@ def _hits(document: Document, subscription: int, nodes: Sequence[Node]) -> Itera
             for node, content in zip(outside, contents, strict=True)
         )
         title, text = document.view(_own_title), _text(document, outside)
-        yield Hit(subscription, _key(url, *contents), url, url, title, text, parts)
+        yield Hit(
+            subscription,
+            _key(url, *contents),
+            url,
+            url,
+            title,
+            text,
+            parts,
+            any(" <http" in each for each in contents),
+        )
 
 
 def _lines(content: str) -> list[str]:
@@ -108,14 +118,17 @@ def _lines(content: str) -> list[str]:
     ]  # in XML, `;` marks the elements that end there
 
 
+def is_of_a_list(hit: Hit) -> bool:
+    """A lone match may be a status that many numbered documents have, and each of those is news."""
+    return len(frozenset[int]().union(*(own for _, own in hit.parts))) != 1 or hit.has_link
+
+
 def new_hits(hits: Sequence[Hit], earlier: Sequence[Hit]) -> Iterator[Hit]:
     """What the document's version before did not hold. Removing or moving something is nothing new."""
     keys = {(hit.subscription, hit.key) for hit in earlier}
-    lines = {
-        hit.subscription: frozenset[int]().union(*(own for _, own in hit.parts))
-        for hit in earlier
-        if hit.parts
-    }
+    lines: defaultdict[int, set[int]] = defaultdict(set)
+    for hit in earlier:
+        lines[hit.subscription].update(*(own for _, own in hit.parts))
     for hit in hits:
         if hit.parts and (known := lines.get(hit.subscription)):
             if texts := [text for text, own in hit.parts if not own <= known]:

@@ -18,7 +18,7 @@ from taintcrawl.errors import NotFoundError, TaintcrawlError
 from taintcrawl.selectors.patterns import SelectorError, compile_regex
 from taintcrawl.store.sql import to_json, upsert
 
-READING_RULES = 1  # raise it when documents read differently, and the next crawl reads them again
+READING_RULES = 2  # raise it when documents read differently, and the next crawl reads them again
 _IRI = re.compile(r"(?:https?://|urn:)[^\s<>\"{}|\\^`]+")
 
 

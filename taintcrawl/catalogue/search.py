@@ -7,14 +7,17 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from taintcrawl.catalogue.facets import STORED_FACETS, Tally
+from taintcrawl.catalogue.facets import STORED_FACETS, Exact, Tally
 from taintcrawl.catalogue.store import search_index
 from taintcrawl.catalogue.store.schema import documents, site_urls
 from taintcrawl.catalogue.store.search_index import Phrase
 from taintcrawl.catalogue.store.sites import find_site
 from taintcrawl.catalogue.terms import (
+    ADDRESS,
     EVERY_DOCUMENT,
+    GAP,
     TELLING,
+    address_words,
     given_name_first,
     in_field,
     plain_name,
@@ -27,7 +30,10 @@ from taintcrawl.store.sql import batches, rows_among
 BLOCK = 100  # so many matches are ranked against each other
 LONGEST_QUERY = 1000
 MOST_RESULTS = 1_000_000
-_EXACT = re.compile(rf'(?<!\S)({"|".join(STORED_FACETS)})=("(?:[^"\\]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")')
+_EXACT = re.compile(
+    rf'(?<!\S)(-|NOT\s+)?({"|".join(STORED_FACETS)})=("(?:[^"\\]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")'
+)
+_ADDRESS = re.compile(r"https?://\S|www\.\w|[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}/")
 _PART = re.compile(r'(-|NOT\s+)?(?:([^\W\d][\w.-]*):(?!//))?(?:"([^"]*)"?|(\S+))')
 _FIELDS = ("site", *STORED_FACETS, "title", "description", "date")
 # After any other word, a colon and a space are punctuation, as in a pasted title.
@@ -63,7 +69,7 @@ class _Query:
     words: list[str]
     site: str | None
     rare_fields: list[str]
-    exact: list[tuple[str, str]]  # facets, with a value that each must have
+    exact: list[Exact]
 
 
 def _parse(text: str) -> _Query:
@@ -72,7 +78,10 @@ def _parse(text: str) -> _Query:
     free: list[Phrase] = []
     others: list[Phrase] = []
     wanted, rare_fields, site = [], [], None
-    exact = [(name, json.loads(value, strict=False)) for name, value in _EXACT.findall(text)]
+    exact = [
+        Exact(name, json.loads(value, strict=False), bool(minus))
+        for minus, name, value in _EXACT.findall(text)
+    ]
     text = _SPACED_FIELD.sub(r"\1:", re.sub("[“”„]", '"', _EXACT.sub(" ", text)))
     for minus, name, quoted, bare in _PART.findall(text):
         if not name and bare == "AND":
@@ -85,6 +94,12 @@ def _parse(text: str) -> _Query:
             if minus or site:
                 raise TaintcrawlError("a search takes one site:NAME; to leave a site out, use -host:HOST")
             site = quoted or bare
+        elif name.lower() == "url" or (not name and _ADDRESS.match(bare)):
+            words = address_words(quoted or bare)
+            # A pasted address is whole, and url: takes any part of one.
+            terms = (*in_field(ADDRESS, words), *(() if name else (GAP,)))
+            others += [Phrase(terms, bool(name) and bare.endswith("*"), bool(minus))] if words else []
+            wanted += [] if minus else words
         elif words := words_of(quoted or bare):
             field = plain_name(re.sub(r"(?i)^(?:(?:dc|dcterms|egms)\.)?(?:date\.)?", "", name))
             field = {"author": "creator", "lang": "language", "tag": "subject"}.get(field, field)

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from urllib.parse import unquote
 
 LONGEST_WORD = 40
 # Terms of the index that no word can be: `_` is never part of one.
 EVERY_DOCUMENT = "_all"
 GAP = "_"  # keeps a phrase from running from one value into the next
+ADDRESS = "_at"  # the field of a document's own URL
 TELLING = "_"  # the field of the words that say most about a document
 
 # Scripts without spaces are indexed by character, and found as phrases.
@@ -31,6 +33,10 @@ def words_of(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     return [word[:LONGEST_WORD] for word in _WORD.findall(text.casefold())]
+
+
+def address_words(url: str) -> list[str]:
+    return words_of(unquote(re.sub(r"^(?:https?://)?(?:www\.)?|#.*", "", url)))
 
 
 def given_name_first(name: str) -> str:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from lxml import etree
@@ -7,6 +8,7 @@ from taintcrawl.archive.addresses import Addresses, MalformedLinkError, resolve_
 from taintcrawl.archive.conversation_cache import ConversationCache
 from taintcrawl.archive.conversations import find_conversations
 from taintcrawl.archive.posts import Posts
+from taintcrawl.archive.routers.conversations import _graph
 from taintcrawl.archive.weblog import read_weblog_page
 from taintcrawl.catalogue.store.sites import SiteSpec
 from taintcrawl.config import Config
@@ -219,3 +221,32 @@ def test_the_server_finds_them_again_only_when_a_site_has_changed(store, tmp_pat
             load(tmp_path, capture(url, url))
             cache.get(database, Config.load(), lambda: calls.append(1))
             assert len(calls) == expected
+
+
+@pytest.mark.parametrize(
+    ("replied", "day"),
+    [
+        ("2024-03-02T15:00:00Z", "2024-03-02"),
+        ("2024-03-03", "2024-03-03"),
+        ("2024-03-02T08:30:00+10:00", "2024-03-02"),
+    ],
+)
+@pytest.mark.parametrize("update", [(), (B + "/reply",)])
+def test_a_post_that_is_dated_by_its_day_stays_before_its_reply(replied, day, update):
+    reply = entry("Reply", 9, A + "/first").replace("2024-03-09", replied)
+    (found,) = findings(
+        {A + "/first": html(entry("First", 2, *update)), B + "/reply": html(reply)}
+    ).conversations
+    assert [(node.title, node.local[:10]) for node in found.nodes] == [
+        ("First", "2024-03-02"),
+        ("Reply", day),
+    ]
+
+
+def test_the_graph_has_the_order_of_the_list():
+    afternoon = entry("One", 1).replace("2024-03-01", "2024-03-01T15:00:00Z")
+    (found,) = findings(
+        {A + "/one": html(afternoon), B + "/two": html(entry("Two", 1, A + "/one"))}
+    ).conversations
+    first, second = map(float, re.findall(r'cx="([\d.]+)"', _graph(found)))
+    assert first <= second

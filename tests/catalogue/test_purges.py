@@ -124,9 +124,10 @@ def test_a_crawl_that_a_limit_cuts_short_purges_only_what_it_saw(site, limit):
     add_and_crawl(site)
     site.take_requests()
     site.serve("/a", page("A", "/b"), headers=NOINDEX)
+    site.serve("/b", page("B", "/c"))
     assert limit[0] in add_and_crawl(site, *limit)[0]["shortfall"]
     assert (paths(site), purges(site)) == (["/", "/b"], {"/a": "noindex"})
-    assert "GET /b" not in site.take_requests()
+    assert "GET /c" not in site.take_requests()
 
 
 def test_a_killed_crawl_purges_nothing_and_is_resumed(site):
@@ -198,3 +199,20 @@ def test_a_sitemap_that_cannot_be_read_is_named(site):
     site.serve("/", page("Home"))
     site.serve("/sitemap.xml", "<?xml version='1.0'?><urlset><url>", type="application/xml")
     assert "sitemap.xml: corrupt XML" in add_and_crawl(site)[0]["shortfall"]
+
+
+@pytest.mark.parametrize(
+    ("other", "options"),
+    [(Reply(""), ()), (Reply("No", 500), ()), (Reply(page("Deep", "/deeper")), ("--max-depth", 1))],
+)
+def test_a_deleted_page_is_purged_though_the_crawl_falls_short(site, other, options):
+    site.serve("/", page("Home", "/doc", "/kept", "/other"))
+    site.serve("/doc", OLD)
+    site.serve("/kept", page("Kept"))
+    site.routes["/other"] = other
+    add_and_crawl(site, *options)
+    site.serve("/", page("Home", "/other"))
+    del site.routes["/doc"]
+    assert crawl()[0]["shortfall"]
+    assert (paths(site, "search", "ada"), purges(site)) == ([], {"/doc": "missing"})
+    assert "/kept" in paths(site)

@@ -219,3 +219,20 @@ def test_a_search_with_few_matches_does_not_read_the_whole_catalogue(tmp_path):
         return len(steps)
 
     assert steps_taken(290) < 1.5 * steps_taken(40)
+
+
+def test_facets_exclusions_and_addresses(site, any_store):
+    many = ", ".join([*(f"word{number}" for number in range(20)), "health", "HEALTH"])
+    site.serve("/", page("Home", "/fees", "/fees/2026", "/other"))
+    for path, keywords in (("/fees", "Health"), ("/fees/2026", many), ("/other", "Health, Public health")):
+        site.serve(path, page(f"Report {len(path)}", head=meta("keywords", keywords), body=path))
+    add_and_crawl(site)
+    assert {"facet": "subject", "value": "Health", "count": 3} in cli_json("search", "report", "--facets")
+    expected = {
+        'subject="word19"': ["/fees/2026"],
+        'report -subject="Public health"': ["/fees", "/fees/2026"],
+        'NOT subject="health"': ["/"],
+        site.url("/fees"): ["/fees"],
+        "url:fees": ["/fees", "/fees/2026"],
+    }
+    assert {query: sorted(paths(site, "search", query)) for query in expected} == expected

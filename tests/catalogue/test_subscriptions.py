@@ -134,7 +134,9 @@ def test_bad_input(command, message):
 @pytest.mark.parametrize("xpath", ["//li", "//ul"])
 def test_removing_or_moving_an_item_is_no_new_match(site, xpath):
     def crawl_with(items):
-        site.serve("/", page("Home", body="<ul>" + "".join(f"<li>Item {item}" for item in items) + "</ul>"))
+        site.serve(
+            "/", page("Home", body="<ul>" + "".join(f"<li>Item {item}</li>" for item in items) + "</ul>")
+        )
         return crawl()[0]["matches"]
 
     cli("subscribe", "list", xpath)
@@ -150,3 +152,38 @@ def test_a_feeds_old_items_are_not_new_to_a_later_subscription(site):
     site.serve("/feed", rss((2, "New"), (1, "Old")), type="application/rss+xml")
     crawl()
     assert [row["title"] for row in cli_json("matches", "all")] == ["New"]
+
+
+@pytest.mark.parametrize("second", ["/?page=2", "/page/2/", "/2"])
+def test_an_item_that_slides_to_the_next_page_is_not_new(site, second):
+    def crawl_with(first, rest):
+        site.serve("/", page("News", second, body="".join(f"<li>Item {item}</li>" for item in first)))
+        site.serve(second, page("Older", body="".join(f"<li>Item {item}</li>" for item in rest)))
+        return crawl()[0]["matches"]
+
+    cli("subscribe", "list", "//li")
+    cli("site", "add", "main", site.url("/"))
+    assert [crawl_with("dc", "ba"), crawl_with("ed", "cb")] == [2, 1]
+    assert cli_json("matches", "list")[0]["text"] == "Item e"
+
+
+@pytest.mark.parametrize(
+    ("redirects", "head"), [(True, "<!-- new -->"), (False, ""), (False, "<!-- new -->")]
+)
+def test_a_page_that_moves_is_not_new(site, redirects, head):
+    cli("subscribe", "list", "//li")
+    site.serve("/", page("Home", "/old"))
+    site.serve("/old", page("News", body="<li>Item"))
+    add_and_crawl(site)
+    site.serve("/new", page("News", head=head, body="<li>Item"))
+    site.redirect("/old", "/new", 301) if redirects else site.serve("/", page("Home", "/new"))
+    assert (crawl()[0]["matches"], paths(site)) == (0, ["/", "/new"])
+
+
+def test_the_same_status_in_the_next_document_is_new(site):
+    cli("subscribe", "status", "//b")
+    site.serve("/", page("Home", "/report/1", "/report/2"))
+    for status in ("", "<b>Withdrawn</b>"):
+        site.serve("/report/1", page("One", body="<b>Withdrawn</b>"))
+        site.serve("/report/2", page("Two", body=status))
+        assert (crawl() if status else add_and_crawl(site))[0]["matches"] == 1

@@ -55,7 +55,7 @@ def _print_conversation(conversation: Conversation) -> None:
     rows = [
         (
             place + 1,
-            node.published[:10] if node.dated else "undated",
+            node.local[:10] if node.dated else "undated",
             node.site,
             ", ".join(cited[place]),
             node.title,

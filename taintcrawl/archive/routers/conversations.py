@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from itertools import accumulate
 from typing import Annotated
 
 from fastapi import Query, Request, Response
@@ -41,14 +42,11 @@ def _find(request: Request, state: AppState, pair: tuple[str, ...]) -> Findings:
 
 def _graph(conversation: Conversation) -> Markup:
     nodes = conversation.nodes[:_MOST_DRAWN]
+    # By the days that the list shows, and never left of the post that it lists before.
+    times = accumulate((datetime.fromisoformat(f"{node.local}Z").timestamp() for node in nodes), max)
     lanes = [
-        (
-            node.site,
-            Point(
-                datetime.fromisoformat(node.published).timestamp(), place, node.title or node.url, node.url
-            ),
-        )
-        for place, node in enumerate(nodes, 1)
+        (node.site, Point(time, place, node.title or node.url, node.url))
+        for place, (node, time) in enumerate(zip(nodes, times, strict=True), 1)
     ]
     return lane_chart(
         lanes, [link for link in conversation.links if max(link) < len(nodes)], conversation.title

@@ -94,4 +94,5 @@ weblog_pages = Table(
     metadata,
     Column("snapshot", Text, primary_key=True),
     Column("page", Text, nullable=False),
+    Column("rules", Integer),  # a page that was read by other rules than today's is read again
 )

@@ -59,6 +59,12 @@ class Frontier:
             self.restore(place, pending=True)
             self._on_added(place)
 
+    def add_unreached(self, place: Place) -> None:
+        """A document of the catalogue is asked for whatever the limits."""
+        if place.url not in self.depths:
+            self.restore(place, pending=True)
+            self._on_added(place)
+
     def _pages(self) -> int:
         return len(self.depths) - self._sitemaps - self._redirects
 

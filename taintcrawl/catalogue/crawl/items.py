@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from taintcrawl.catalogue.crawl.predecessors import Predecessors
 from taintcrawl.catalogue.store.visits import Findings, Visited
 from taintcrawl.checking.state import Hop
 from taintcrawl.spiders.bounded import Work
@@ -26,6 +27,7 @@ class SiteItem:
         needs_describing: bool = False,
         is_changed: bool = False,
         earlier: Hop | None = None,
+        predecessors: Predecessors | None = None,
     ) -> None:
         self.site, self.url, self.is_changed = findings.site.name, visited.url, is_changed
         self.kind = visited.outline.kind if visited.outline else None
@@ -33,6 +35,7 @@ class SiteItem:
         self.findings = findings  # where it goes once it has been read
         self.needs_describing = needs_describing
         self.earlier = earlier  # the document as it was catalogued before
+        self.predecessors = predecessors
         self.checker: Work | None = None
 
     @property

@@ -10,6 +10,7 @@ from taintcrawl.catalogue.crawl.answers import AnswerReader, Visit
 from taintcrawl.catalogue.crawl.batches import Answer, Errand
 from taintcrawl.catalogue.crawl.frontier import Frontier
 from taintcrawl.catalogue.crawl.items import SiteItem
+from taintcrawl.catalogue.crawl.predecessors import Predecessors
 from taintcrawl.catalogue.outline import DOCUMENT_KINDS
 from taintcrawl.catalogue.scope import Scope
 from taintcrawl.catalogue.store.documents import Reason
@@ -53,6 +54,7 @@ class SiteCrawl:
         self._reader = AnswerReader(store.sandbox, self._scope)
         self._findings = findings = Findings(site, store.buffer.add_step)
         self._frontier = Frontier(site.spec, self._scope, catalogued, findings.add_place, findings.fall_short)
+        self._predecessors = Predecessors(self._rows, self._frontier.depths)
         self._menu: set[str] = set()  # what the start pages link to
         self._faults_in_a_row = 0
         for url, row in self._rows.items():
@@ -65,8 +67,13 @@ class SiteCrawl:
         # The start pages go first: whether they answer decides how other answers are read.
         await self._drain(self._frontier.next_level() or deque())
         await self._find_sitemaps(sitemaps_of)
-        while not self._must_stop() and (level := self._frontier.next_level()):
-            await self._drain(level)
+        await self._drain_all()
+        if self._findings.incomplete_reason:
+            # What was not reached may only be out of reach. Its own answer tells whether it is gone.
+            for url, row in self._rows.items():
+                if row.listed and self._scope.has(url):
+                    self._frontier.add_unreached(Place(url, row.depth))
+            await self._drain_all()
         if self._faults_in_a_row >= FAULTS_IN_AN_OUTAGE:
             self._findings.fall_short(f"{FAULTS_IN_AN_OUTAGE} requests in a row failed")
         await self._purge_unreached()
@@ -75,6 +82,10 @@ class SiteCrawl:
 
     def _must_stop(self) -> bool:
         return self._findings.is_superseded or self._faults_in_a_row >= FAULTS_IN_AN_OUTAGE
+
+    async def _drain_all(self) -> None:
+        while not self._must_stop() and (level := self._frontier.next_level()):
+            await self._drain(level)
 
     async def _drain(self, level: deque[Place]) -> None:
         await self._run_batch(
@@ -122,6 +133,8 @@ class SiteCrawl:
 
     def _follow_links(self, place: Place, visited: Visited) -> None:
         if outline := visited.outline:
+            for target in outline.links if outline.kind == "redirect" else ():
+                self._predecessors.note_redirect(place.url, self._scope.address(target))
             if place.url in self._scope.starts:
                 self._menu.update(map(self._scope.address, outline.links))
             if not self._repeats_a_parent(visited):
@@ -145,7 +158,14 @@ class SiteCrawl:
         row = self._rows.get(visited.url)
         if row is None or row.snapshot != outline.snapshot:
             earlier = Hop(visited.url, row.snapshot, row.content_type) if row and row.snapshot else None
-            return SiteItem(visited, self._findings, needs_describing=True, is_changed=True, earlier=earlier)
+            return SiteItem(
+                visited,
+                self._findings,
+                needs_describing=True,
+                is_changed=True,
+                earlier=earlier,
+                predecessors=self._predecessors,
+            )
         is_outdated = (row.rules, row.content_type) != (self._rules, outline.content_type)
         return SiteItem(visited, self._findings, needs_describing=is_outdated)
 

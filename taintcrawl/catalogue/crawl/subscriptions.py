@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from msgspec.structs import replace as replace_fields
+
 from taintcrawl.catalogue.crawl.items import SiteItem
 from taintcrawl.catalogue.crawl.pipelines import SitePipeline
-from taintcrawl.catalogue.matching import match_each, match_shared, new_hits, restyle
+from taintcrawl.catalogue.matching import is_of_a_list, match_each, match_shared, new_hits, restyle
 from taintcrawl.catalogue.paths import parse_path
+from taintcrawl.catalogue.store.documents import Described
 from taintcrawl.catalogue.store.subscriptions import Hit, all_subscriptions, set_problem
 from taintcrawl.checking.model import CheckFailedError
 from taintcrawl.checking.state import Hop
@@ -38,14 +41,29 @@ class SubscriptionsPipeline(SitePipeline):
         if self._all and item.is_changed and described and described.kind != "pdf":
             try:
                 hits = await self._match(item)
-                if hits and item.earlier:
-                    with suppress(CheckFailedError):  # then all of it counts as new
-                        hits = list(new_hits(hits, await self._match(item.earlier)))
+                if hits:
+                    hits = list(new_hits(hits, await self._earlier_hits(item, described)))
             except CheckFailedError as error:
                 # It stays out of the catalogue, so that the next crawl takes it for new and tries again.
                 item.visited.described, item.visited.problem = None, error.detail
             else:
                 item.visited.hits = await self._styled(item, hits)
+
+    async def _earlier_hits(self, item: SiteItem, described: Described) -> list[Hit]:
+        """Those of its last version, at whatever address, and of pages that its items may have slid from."""
+        assert item.predecessors
+        title, hits = described.description.title, list[Hit]()
+        if own := item.earlier or item.predecessors.at_old_address(item.url, item.snapshot, title):
+            with suppress(CheckFailedError):  # then all of it counts as new
+                hits += await self._match(own)
+        for page in item.predecessors.pages_before(item.url):
+            with suppress(CheckFailedError):
+                # A feed's item may be known by an id that counts only at one address.
+                found = await self._match(
+                    replace_fields(page, url=item.url) if described.kind == "feed" else page
+                )
+                hits += filter(is_of_a_list, found)
+        return hits
 
     async def _match(self, item: SiteItem | Hop) -> list[Hit]:
         return await self._match_shared(item) + await self._match_others(item)

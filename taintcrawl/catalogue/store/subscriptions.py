@@ -51,6 +51,7 @@ class Hit:
     title: str
     text: str
     parts: tuple[tuple[str, frozenset[int]], ...] = ()  # outside a feed's items: each node's text and lines
+    has_link: bool = False
 
 
 @dataclass(frozen=True, slots=True)

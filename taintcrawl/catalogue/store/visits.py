@@ -40,10 +40,10 @@ class Visited:
 
 
 def reached_urls(connection: Connection, site: str) -> dict[str, Any]:
-    """Each URL's row, less its outline, with its document's `snapshot`, `content_type` and `rules`."""
+    """Each URL's row, less its outline, with its document's snapshot, content type, rules and title."""
     columns = [column for column in site_urls.c if column.name not in ("site", "key", "outline")]
     query = (
-        select(*columns, documents.c.snapshot, documents.c.content_type, documents.c.rules)
+        select(*columns, documents.c.snapshot, documents.c.content_type, documents.c.rules, documents.c.title)
         .outerjoin(documents, (documents.c.key == site_urls.c.key) & site_urls.c.listed)
         .where(site_urls.c.site == site)
         .order_by(site_urls.c.depth, site_urls.c.url)

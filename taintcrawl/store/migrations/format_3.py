@@ -24,6 +24,7 @@ def upgrade(op: Operations) -> None:
         Column("noted_at", Double, nullable=False),
     )
     op.add_column("readings", Column("spec", Text))
+    op.add_column("weblog_pages", Column("rules", Integer))
     prefixes = ("xpath", "css", "regex", "json", "latest", "fixed")
     keep_regexes(op.get_bind(), names=_NAMES_OF_FORMAT_2, prefixes=prefixes)
     cells_to_figures(op.get_bind())
