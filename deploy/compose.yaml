@@ -1,4 +1,5 @@
 # Put TAINTCRAWL_TOKEN, and any other setting, in deploy/.env. Then: docker compose -f deploy/compose.yaml up -d
+name: taintcrawl
 services:
   taintcrawl:
     build:
@@ -30,3 +31,4 @@ services:
 
 volumes:
   data:
+    name: deploy_data  # what it was called when the project took its folder's name

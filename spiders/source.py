@@ -1,14 +1,13 @@
 """The spider of one source, whether it comes from the store or is written as a class."""
 
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterable
 from inspect import isawaitable
 from typing import Any, ClassVar
 
+from itemadapter import is_item
 from scrapy import Spider
 from scrapy.http import Response
-from scrapy.utils.asyncgen import as_async_generator
-from scrapy.utils.misc import arg_to_iter
 
 from taintcrawl.config import Config
 from taintcrawl.errors import DirectiveError, TaintcrawlError
@@ -90,10 +89,13 @@ class SourceSpider(ChainSpider):
         if is_landing and run.check.hops and not self.makes_only_our_requests():
             result = self.parse(response)
             outputs = await result if isawaitable(result) else result
-            async for output in as_async_generator(
-                outputs if hasattr(outputs, "__aiter__") else arg_to_iter(outputs)
-            ):
-                yield output
+            if isinstance(outputs, AsyncIterable):
+                async for output in outputs:
+                    yield output
+            elif outputs is not None:
+                is_one = is_item(outputs) or not isinstance(outputs, Iterable)
+                for output in [outputs] if is_one else outputs:
+                    yield output
 
     def parse(self, response: Response, **kwargs: Any) -> Any:
         """For `scrapy parse`: runs the directive from this response, and stores nothing."""

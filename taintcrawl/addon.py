@@ -1,6 +1,7 @@
 """The add-on that joins taintcrawl's components to a Scrapy project's own."""
 
 import logging
+from itertools import dropwhile
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -95,7 +96,7 @@ _NOT_FOR_DIRECTIVES = {
 
 
 class Addon:
-    """`ADDONS = {"taintcrawl.Addon": 0}`. It runs after all other settings are in, so none undoes it."""
+    """`ADDONS = {"taintcrawl.Addon": 0}`. It runs after all other add-ons, and joins what they have set."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -108,10 +109,15 @@ class Addon:
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         settings.set("SPIDER_LOADER_CLASS", "taintcrawl.spiders.loader.StoreSpiderLoader", "addon")
         settings.setdict(Config.defaults_and_environment(), "addon")
+        move_last(settings)
 
     def update_settings(self, settings: BaseSettings) -> None:
         if settings.getbool("TWISTED_REACTOR_ENABLED") and "asyncio" not in str(settings["TWISTED_REACTOR"]):
             raise TaintcrawlError("taintcrawl needs asyncio: leave TWISTED_REACTOR at Scrapy's default")
+        if later := _later_addons(settings):
+            logger.warning(
+                "Put taintcrawl.Addon last in ADDONS: %s may undo its guards, or be overruled", later
+            )
         _apply_limits(settings)
         _warn_of_ignored(settings, _ALWAYS_ON, when=False)
         for name, ours in _COMPONENTS.items():
@@ -122,8 +128,29 @@ class Addon:
             _trim(settings)
 
 
-def _force(settings: BaseSettings, name: str, value: Any) -> None:
-    settings.set(name, value, max(settings.getpriority(name) or 0, SETTINGS_PRIORITIES["cmdline"]))
+def move_last(settings: BaseSettings) -> None:
+    """An add-on that came later could replace a whole dictionary of components, and our guards with it."""
+    if _later_addons(settings):
+        orders = settings.getdict("ADDONS")
+        last = max(order for order in orders.values() if order is not None) + 1
+        ours = {key: last for key, order in orders.items() if order is not None and _is_this_addon(key)}
+        _amend(settings, "ADDONS", orders | ours)
+
+
+def _later_addons(settings: BaseSettings) -> list[object]:
+    orders = {key: order for key, order in settings.getdict("ADDONS").items() if order is not None}
+    return list(dropwhile(lambda key: not _is_this_addon(key), sorted(orders, key=orders.__getitem__)))[1:]
+
+
+def _is_this_addon(key: Any) -> bool:
+    addon = load_object(key)
+    return isinstance(addon, type) and issubclass(addon, Addon)
+
+
+def _amend(settings: BaseSettings, name: str, value: Any) -> None:
+    """With no higher priority than it takes. Scrapy itself gives entries of a base that of a project."""
+    given = (settings.getpriority(each) or 0 for each in (name, f"{name}_BASE"))
+    settings.set(name, value, max(*given, SETTINGS_PRIORITIES["project"]))
 
 
 def _apply_limits(settings: BaseSettings) -> None:
@@ -155,11 +182,11 @@ def _join(settings: BaseSettings, name: str, ours: dict[str, int]) -> None:
                 continue
             logger.warning("%s cannot switch off %s: checks depend on it", name, path)
         joined[chosen or path] = priority
-    _force(settings, name, joined)
+    _amend(settings, name, joined)
 
 
 def _switch_off(settings: BaseSettings, name: str, paths: tuple[str, ...]) -> None:
-    _force(settings, name, settings.getdict(name) | dict.fromkeys(paths))
+    _amend(settings, name, settings.getdict(name) | dict.fromkeys(paths))
 
 
 def _install_handler(settings: BaseSettings) -> None:
@@ -171,13 +198,13 @@ def _install_handler(settings: BaseSettings) -> None:
         if given:
             logger.warning("DOWNLOAD_HANDLERS cannot replace our %s handler: it guards addresses", scheme)
         handlers[scheme] = _HANDLER
-    _force(settings, "DOWNLOAD_HANDLERS", handlers)
+    _amend(settings, "DOWNLOAD_HANDLERS", handlers)
 
 
 def _trim(settings: BaseSettings) -> None:
     """Leave out what would only cost time, as our spiders bound their own work."""
     _warn_of_ignored(settings, _NOT_FOR_DIRECTIVES, when=True)
-    _force(settings, "JOBDIR", None)
+    _amend(settings, "JOBDIR", None)
     for name, components in _ON_REQUEST.items():
         unwanted = [
             path

@@ -10,7 +10,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, quote, unquote
 
 from taintcrawl.alerts.message import Digest
 from taintcrawl.config import Config
@@ -19,6 +19,7 @@ from taintcrawl.text_files import decode
 
 _SCHEME = r"[A-Za-z][A-Za-z0-9+]{0,30}(?=://)"
 _LOGGERS_THAT_SHOW_URLS = ("apprise", "urllib3", "requests_oauthlib", "oauthlib")
+_PLACEHOLDER = re.compile(r"\$\{\w+\}")
 _DAILY = "daily"
 _EVERYTHING = {"all", "always"}  # Apprise's own words for that
 _NTFY_BYTES = 4000  # its server turns a message of over 4,096 bytes into an attachment, or refuses it
@@ -67,22 +68,25 @@ def read_endpoints(config: Config) -> tuple[Endpoint, ...]:
         raise MissingExtraError("TAINTCRAWL_NOTIFY" if urls else "TAINTCRAWL_NOTIFY_CONFIG", "notify")
     path = Path(config.notify_config)
     try:
-        text = decode(path.read_bytes()) if config.notify_config else None
+        if config.notify_config:
+            decode(path.read_bytes())  # Apprise would only log why it cannot read it
     except OSError as error:
         raise TaintcrawlError(f"TAINTCRAWL_NOTIFY_CONFIG: cannot read {path}: {error.strerror}") from None
     with urls_kept_from_logs():
-        return _endpoints(urls, text, path.suffix.lower() in (".yaml", ".yml"))
+        return _endpoints(urls, _configured(path) if config.notify_config else [])
 
 
-@cache
-def _endpoints(urls: str, configuration: str | None, is_yaml: bool) -> tuple[Endpoint, ...]:
+def _endpoints(urls: str, configured: list[tuple[str, set[str]]]) -> tuple[Endpoint, ...]:
     # URLs are parted by space or commas; either may also stand inside one.
     listed = [(url, set[str]()) for url in re.split(rf"[\s,]+(?={_SCHEME})", urls) if url]
-    if configuration is not None:
-        listed += _configured(configuration, is_yaml)
     # A recipient that is listed twice gets one message.
     routes: dict[tuple[str, bool], set[str]] = {}
-    for url, tags in listed:
+    for url, tags in listed + configured:
+        if unfilled := _PLACEHOLDER.search(unquote(url)):
+            raise TaintcrawlError(
+                f"a notification URL would be sent with {unfilled[0]} as it stands. Apprise fills in only "
+                "the names that a YAML file declares under template:"
+            )
         for target in _one_per_target(url):
             routes.setdefault((target, _DAILY in tags), set()).update(tags - {_DAILY} or _EVERYTHING)
     found = []
@@ -91,26 +95,46 @@ def _endpoints(urls: str, configuration: str | None, is_yaml: bool) -> tuple[End
             raise TaintcrawlError(
                 "TAINTCRAWL_NOTIFY takes Apprise URLs, such as mailto://user:word@example.org"
             )
-        # A slow hash, as a copy of the store must not give away a short password.
-        secret = (f"{_DAILY} {url}" if is_daily else url).encode(errors="replace")
-        key = hashlib.scrypt(secret, salt=b"taintcrawl", n=2**12, r=8, p=1, dklen=16).hex()
+        key = _key(f"{_DAILY} {url}" if is_daily else url)
         wanted = () if tags & _EVERYTHING else tuple(sorted(tags))
         label = ", ".join((f"{scheme[0]}://", *wanted, *[_DAILY] * is_daily))
         found.append(Endpoint(f"endpoint {place} ({label})", key, url, wanted, is_daily))
     return tuple(found)
 
 
-def _configured(text: str, is_yaml: bool) -> list[tuple[str, set[str]]]:
+@cache
+def _key(secret: str) -> str:
+    """A slow hash, as a copy of the store must not give away a short password."""
+    return hashlib.scrypt(
+        secret.encode(errors="replace"), salt=b"taintcrawl", n=2**12, r=8, p=1, dklen=16
+    ).hex()
+
+
+def _configured(path: Path) -> list[tuple[str, set[str]]]:
+    """Read as Apprise's own command reads it: with one level of `include`, and with its templates filled."""
     import apprise
 
-    configuration = apprise.AppriseConfig()
-    configuration.add_config(text, format="yaml" if is_yaml else None)
-    services: list[Any] = configuration.services()
+    client = apprise.Apprise()
+    client.add(apprise.AppriseConfig(f"file://{quote(str(path.absolute()))}", recursion=1))
+    services: list[Any] = list(client.find())
+    if len(services) < len(list(client.find(resolve=False))):
+        raise TaintcrawlError(
+            "TAINTCRAWL_NOTIFY_CONFIG has a template that cannot be filled: set APPRISE_TEMPLATE_NAME"
+        )
     if not services:
         raise TaintcrawlError("TAINTCRAWL_NOTIFY_CONFIG holds no URL that Apprise understands")
+    priorities: dict[str, int] = {}
+    for tag in (tag for service in services for tag in service.tags):
+        priority = getattr(tag, "priority", 0)
+        if priorities.setdefault(str(tag).lower(), priority) != priority:
+            raise TaintcrawlError(
+                f"TAINTCRAWL_NOTIFY_CONFIG gives the tag {tag} a fallback by priority, but "
+                "a message waits for its own recipient. Take the priorities out"
+            )
     return [(service.url(), {str(tag).lower() for tag in service.tags}) for service in services]
 
 
+@cache
 def _one_per_target(url: str) -> list[str]:
     """Apprise reports one result for all of a URL's targets, so a dead one would make the others get repeats.
 

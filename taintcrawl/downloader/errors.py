@@ -1,18 +1,23 @@
 """Why a request gave no document."""
 
+import re
 import time
+from html import unescape
 from http.client import responses
 from typing import Self
 
 from scrapy.exceptions import DownloadFailedError, IgnoreRequest
 from scrapy.http import Response
+from w3lib.encoding import html_to_unicode
 
 from taintcrawl.checking.model import Cause, CheckFailedError
 from taintcrawl.documents.urls import host_of
-from taintcrawl.downloader.headers import retry_after
+from taintcrawl.downloader.headers import header, retry_after
 from taintcrawl.downloader.hosts import HostSettings
 
 _CAUSES = {401: Cause.BLOCKED, 403: Cause.BLOCKED, 451: Cause.BLOCKED, 404: Cause.GONE, 410: Cause.GONE}
+_LONGEST_REFUSAL, _LONGEST_EXPLANATION = 4000, 300  # in bytes of the body, and characters of its text
+_MARKUP = re.compile(r"<(script|style|title)\b.*?</\1>|<[^<>]*>", re.DOTALL | re.IGNORECASE)
 
 
 class FetchError(CheckFailedError):
@@ -96,5 +101,17 @@ def document_error(response: Response, host: HostSettings | None = None) -> Fetc
 def status_error(response: Response) -> FetchError:
     status = response.status
     cause, detail = _CAUSES.get(status), f"HTTP {status} {responses.get(status, '')}".rstrip()
+    if 400 <= status < 500 and cause is not Cause.GONE and (words := _explanation(response, detail)):
+        detail += f": {words}"
     retry_at = None if cause else retry_after(response, time.time())
     return FetchError(cause or Cause.UNREACHABLE, detail, status=status, retry_at=retry_at)
+
+
+def _explanation(response: Response, status_line: str) -> str:
+    """What a short refusal says, unless that is no more than its status and a server's name."""
+    if len(response.body) > _LONGEST_REFUSAL:
+        return ""
+    text = html_to_unicode(header(response, b"Content-Type"), response.body)[1]
+    text = " ".join(unescape(_MARKUP.sub(" ", text)).split())
+    own = set(re.findall(r"[^\W\d]{2,}", text.lower())) - set(status_line.lower().split())
+    return text if len(own) > 2 and len(text) <= _LONGEST_EXPLANATION and text.isprintable() else ""

@@ -7,7 +7,6 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.utils.python import to_unicode
 
 from taintcrawl.downloader.headers import header_values
 from taintcrawl.downloader.options import options_of
@@ -48,7 +47,7 @@ class CookiesMiddleware:
 
 def _as_set_cookies(request: Request) -> tuple[str, ...]:
     def text(value: object) -> str:
-        return to_unicode(value) if isinstance(value, bytes) else str(value)
+        return value.decode() if isinstance(value, bytes) else str(value)
 
     given: Any = request.cookies
     if isinstance(given, dict):

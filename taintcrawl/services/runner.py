@@ -15,6 +15,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
+from taintcrawl.addon import move_last
 from taintcrawl.config import Config
 from taintcrawl.extensions.stop import fault_of, stop_crawl
 from taintcrawl.project import names_own_components, project_settings
@@ -40,6 +41,7 @@ def crawl_settings(config: Config) -> Settings:
     settings = Settings(project_settings(), priority="project")
     settings.setdict(config.as_settings(), priority="project")  # so that a source's custom_settings win
     settings.setdict({**_IN_PROCESS, "TAINTCRAWL_STORE": config.store}, priority="cmdline")
+    move_last(settings)
     unwanted = [_LOG_COUNT]
     if not (names_own_components(settings) or logging.getLogger("scrapy").isEnabledFor(logging.INFO)):
         unwanted += _STATS_EXTENSIONS  # nobody could read what they count

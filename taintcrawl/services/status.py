@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, func, select
 
+from taintcrawl.errors import StoreError
 from taintcrawl.services.reads import reads
 from taintcrawl.store import browsing, heartbeat, inbox, outbox, schema
 from taintcrawl.store.database import Database
@@ -89,9 +90,11 @@ def lacks_checker(connection: Connection, now: float) -> bool:
     return first_due is not None and not heartbeat.is_checker_running(connection, now)
 
 
-@reads
-def require_readable(connection: Connection) -> None:
-    browsing.count_rows(connection, schema.store_format)
+def require_working(database: Database) -> None:
+    if database.outage:
+        raise StoreError(f"checks wait: {database.outage}")
+    with database.read() as connection:
+        browsing.count_rows(connection, schema.store_format)
 
 
 @reads

@@ -34,6 +34,7 @@ class Database:
         self.path = path
         self.is_sqlite = engine.dialect.name == "sqlite"
         self.is_read_only = False
+        self.outage: str | None = None  # why this process's checks wait for the store, if they do
         self._cleanup = ExitStack()
 
     @classmethod

@@ -150,3 +150,31 @@ def test_a_cut_drops_unchanged_words_before_changed_ones():
     body = write_digest(backlog, [compare_texts(old, new)], "http://x", 600, False).body
     assert len(body.encode()) <= 600
     assert all(f"[-old{n}-] {{+new{n}+}}" in body for n in range(10))
+
+
+def test_an_apprise_file_is_read_as_its_own_command_reads_it(site, tmp_path, monkeypatch):
+    hook = f"json://127.0.0.1:{site.port}"
+    for path in ("/included", "/filled"):
+        site.serve(path)
+    (tmp_path / "more.txt").write_text(f"{hook}/included\n")
+    (tmp_path / "my config.yml").write_text(
+        f"include: [more.txt]\ntemplate: [where]\nurls:\n  - {hook}/${{WHERE}}\n"
+    )
+    monkeypatch.setenv("TAINTCRAWL_NOTIFY_CONFIG", str(tmp_path / "my config.yml"))
+    assert "cannot be filled" in cli("notify", "--test", status=2).stderr
+    monkeypatch.setenv("APPRISE_TEMPLATE_WHERE", "filled")
+    cli("notify", "--test")
+    assert sorted(site.take_requests()) == ["POST /filled", "POST /included"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("1:aml=%s/first\n2:aml=%s/fallback", "a fallback by priority"),
+        ("%s/a\n%s/${TOKEN}", "${TOKEN} as it stands"),
+    ],
+)
+def test_a_line_that_would_not_do_what_it_says_is_refused(site, tmp_path, monkeypatch, lines, message):
+    (tmp_path / "apprise.txt").write_text(lines.replace("%s", f"json://127.0.0.1:{site.port}"))
+    monkeypatch.setenv("TAINTCRAWL_NOTIFY_CONFIG", str(tmp_path / "apprise.txt"))
+    assert (message in cli("notify", "--test", status=2).stderr, site.asked) == (True, [])

@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
+from tests.support.chromium import chromium
 from tests.support.commands import cli_json
 from tests.support.server import JANUARY, Reply
 from tests.support.watching import check, extract, values
@@ -90,8 +88,7 @@ def test_it_sees_what_chromium_alone_sees(site, store):
     site.routes["/get"] = lambda asked: Reply(asked.headers["Cookie"][2:])
     site.serve("/inner", "<p id=n>15</p>")
     alone = {}
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         for name, app in APPS.items():
             site.serve("/" + name.partition("#")[0], f"<p id=n>Loading</p><script>{app}</script>")
             store.put(f"P{len(alone)}", "{{EXTRACT:%s|css:#n|render=browser}}" % site.url(f"/{name}"))

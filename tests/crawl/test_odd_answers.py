@@ -70,3 +70,17 @@ def test_a_body_that_is_pruned_during_a_crawl_is_stored_again(site, store):
     site.routes["/"] = overtake
     check(store, force=True)
     assert (check(store), values(store)) == ("updated", ["1"])
+
+
+@pytest.mark.parametrize(
+    ("body", "explanation"),
+    [
+        ('{"error": "Too many values selected"}', ': {"error": "Too many values selected"}'),
+        ("<title>No</title><p>Ask for at most <b>100</b> cells", ": Ask for at most 100 cells"),
+        ("<h1>403 Forbidden</h1><hr>nginx/1.22.1", ""),
+        ("<p>A whole page of words. " * 100, ""),
+    ],
+)
+def test_a_refusals_short_explanation_is_shown(store, site, body, explanation):
+    store.put("Page", "{{EXTRACT:%s|//b}}" % site.serve("/", body, status=403))
+    assert [each.detail for each in store.check()] == [f"HTTP 403 Forbidden{explanation}"]

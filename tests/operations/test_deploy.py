@@ -48,6 +48,8 @@ def test_the_image_and_the_compose_file_agree():
     def given(instruction):
         return re.findall(rf"(?m)^{instruction} (.*)", dockerfile)
 
+    compose = yaml.safe_load((DEPLOY / "compose.yaml").read_text())
+    assert (compose["name"], compose["volumes"]["data"]["name"]) == ("taintcrawl", "deploy_data")
     assert given("USER") == [service["user"]] != ["0"]
     assert given("VOLUME") == [service["volumes"][0].partition(":")[2]]
     assert json.loads(given("HEALTHCHECK")[0].partition("CMD")[2]) == service["healthcheck"]["test"][1:]

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 
 import pytest
 
@@ -81,12 +80,15 @@ def test_a_hanging_host_holds_up_no_other(site, new_site, store):
 def test_run_outlasts_another_writer(site, store):
     store.put("Page", "{{EXTRACT:%s|//b|every=1s}}" % site.serve("/", "<b>1</b>"))
     impatient = (
-        "import taintcrawl.store.database as d, taintcrawl.cli as c; d.LOCK_WAIT_SECONDS = 0.2; c.main()"
+        "import taintcrawl.cli, unittest.mock\n"
+        "with unittest.mock.patch('taintcrawl.store.database.LOCK_WAIT_SECONDS', 0.2): taintcrawl.cli.main()"
     )
-    with started([sys.executable, "-c", impatient, "run"], stdout=subprocess.DEVNULL) as run:
+    with started(
+        [sys.executable, "-c", impatient, "run"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as run:
         wait_until(lambda: store.page("Page").values == ["1"])
         with Database.open(os.environ["TAINTCRAWL_STORE"]) as database, database.write():
             site.serve("/", "<b>2</b>")
-            time.sleep(3)
+            assert any("Checks wait" in line for line in run.stderr)
         wait_until(lambda: store.page("Page").values == ["2"] or run.poll() is not None)
         assert run.poll() is None

@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import re
 
 import click
 from fastapi.testclient import TestClient
@@ -41,33 +42,42 @@ def commands(command=main, path="taintcrawl"):
             yield from commands(command.get_command(context, name), f"{path} {name}")
 
 
-def _routes(routes):
-    for route in routes:
-        if included := getattr(route, "original_router", None):
-            yield from _routes(included.routes)
-        else:
-            yield from (f"{method} {route.path}" for method in getattr(route, "methods", ["GET"]))
+def _properties(schema, named, path="", within=()):
+    """The path of each field from the top of a body."""
+    if name := schema.get("$ref", "").rpartition("/")[2]:
+        for field, inner in named[name].get("properties", {}).items() if name not in within else ():
+            yield f"{path} .{field}"
+            yield from _properties(inner, named, f"{path} .{field}", (*within, name))
+    for inner in filter(None, (schema.get("items"), *schema.get("anyOf", ()))):
+        yield from _properties(inner, named, path, within)
 
 
 def routes():
+    """By path, parameter and field. The names of our classes and functions are no promise."""
     with Database.scratch() as database:
-        app = make_app(database, Config())
-        yield from _routes(app.routes)
-        described = app.openapi()
+        described = make_app(database, Config()).openapi()
     for path, methods in described["paths"].items():
         for method, operation in methods.items():
-            yield f"{method} {path} is {operation['operationId']}"
-            yield from (f"{method} {path} takes {each['name']}" for each in operation.get("parameters", ()))
-    for name, schema in described["components"]["schemas"].items():
-        if name != "ValidationError":  # FastAPI's own
-            yield from (f"{name.rpartition('__')[2]}.{field}" for field in schema.get("properties", ()))
+            yield (route := f"{method.upper()} {re.sub(r'{[^/]*}', '*', path)}")
+            asked = (each["name"] for each in operation.get("parameters", ()) if each["in"] == "query")
+            yield from (f"{route} takes {name}" for name in asked)
+            for verb, body in (
+                ("takes", operation.get("requestBody")),
+                ("gives", operation["responses"].get("200")),
+            ):
+                schema = (body or {}).get("content", {}).get("application/json", {}).get("schema", {})
+                fields = _properties(schema, described["components"]["schemas"])
+                yield from (f"{route} {verb}{place}" for place in fields)
 
 
 def _parameters(name, function):
     yield name
     for place, each in enumerate(inspect.signature(function).parameters.values()):
         where = "by name" if each.kind is each.KEYWORD_ONLY else f"at {place}"
-        yield f"{name}({each.name}) {where}" + ("" if each.default is each.empty else f" = {each.default!r}")
+        if each.name != "self":
+            yield f"{name}({each.name}) {where}" + (
+                "" if each.default is each.empty else f" = {each.default!r}"
+            )
 
 
 def python_names():
@@ -77,9 +87,9 @@ def python_names():
         if inspect.isfunction(found):
             yield from _parameters(name, found)
         elif dataclasses.is_dataclass(found):
-            yield from (f"{name}.{f.name} at {place}" for place, f in enumerate(dataclasses.fields(found)))
-        elif issubclass(found, Exception):
-            yield from (f"{name} is a {base.__name__}" for base in found.__mro__)
+            yield from (f"{name}.{field.name}" for field in dataclasses.fields(found))
+        elif issubclass(found, taintcrawl.TaintcrawlError):
+            yield f"{name} is a TaintcrawlError"
     for name, method in inspect.getmembers(taintcrawl.Store, inspect.isfunction):
         if not name.startswith("_"):
             yield from _parameters(f"Store.{name}", method)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from taintcrawl.spiders.shortcut import record_if_unchanged
 from tests.support.commands import cli, cli_json
 from tests.support.server import FEBRUARY, JANUARY
 from tests.support.watching import causes, check, detail, values
@@ -208,7 +209,12 @@ def test_an_unrelated_project_is_left_alone_and_a_broken_one_is_named(project, s
 
 
 def test_the_shortcut_changes_no_request_and_no_outcome(site, store, monkeypatch):
-    runs = []
+    async def counting(*arguments):
+        taken.append(await record_if_unchanged(*arguments))
+        return taken[-1]
+
+    runs, taken = [], []
+    monkeypatch.setattr("taintcrawl.spiders.many.record_if_unchanged", counting)
     for title, shortcut in (("A", "1"), ("B", "0")):
         monkeypatch.setenv("TAINTCRAWL_SHORTCUT", shortcut)
         landing = site.serve(f"/{title}/", '<a href="data">Data</a>', modified=JANUARY)
@@ -226,6 +232,7 @@ def test_the_shortcut_changes_no_request_and_no_outcome(site, store, monkeypatch
             seen.append((outcome, [each.replace(title + "/", "") for each in site.take_requests()]))
         runs.append(seen)
     assert runs[0] == runs[1]
+    assert taken == [True, False, False]  # tried while the directive was healthy, and only in the first run
     assert [outcome for outcome, _ in runs[0]] == ["updated", "unchanged", "updated", "error", "tainted"]
     assert causes(store, "A") == ["gone"]
 
@@ -241,3 +248,35 @@ def test_a_site_crawl_feeds_their_pipeline_and_an_export(project, site, store):
     items = [json.loads(line) for line in (project.folder / "items.jsonl").read_text().splitlines()]
     assert {site.url("/"), site.url("/a")} <= {item["url"] for item in items}
     assert printed.count("theirs") == len(items)
+
+
+LATER_ADDON = """
+class Addon:
+    def update_settings(self, settings):
+        settings.set("ITEM_PIPELINES", {"their_parts.Noting": 500}, "addon")
+        handler = "scrapy.core.downloader.handlers.datauri.DataURIDownloadHandler"
+        settings.set("DOWNLOAD_HANDLERS", {"http": handler, "note": handler}, "addon")
+
+class Noting:
+    @classmethod
+    def from_crawler(cls, crawler):
+        print("handles", *sorted(crawler.settings.getdict("DOWNLOAD_HANDLERS")))
+        return cls()
+
+    def process_item(self, item):
+        print("noted")
+        return item
+"""
+
+
+@pytest.mark.parametrize("program", ["scrapy", "taintcrawl"])
+def test_a_later_addon_keeps_its_components_and_we_keep_ours(project, site, store, program):
+    project.write("their_parts", LATER_ADDON)
+    project.configure(ADDONS={"taintcrawl.Addon": 0, "their_parts.Addon": 100})
+    store.put("Page", "{{EXTRACT:%s|//b}}" % site.serve("/", "<b>5</b>"))
+    done = project.scrapy("crawl", "all") if program == "scrapy" else project.taintcrawl("check")
+    assert (done.stdout.splitlines()[:2], store.page("Page").text) == (
+        ["handles http https note", "noted"],
+        "5",
+    )
+    assert "cannot replace our http handler" in done.stderr

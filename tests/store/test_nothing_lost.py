@@ -51,8 +51,8 @@ def final_state(location):
 # Imports once and forks for each run, so that the kills fall in the crawl and not in Python's start.
 FORKING_CRAWLER = """
 import os, signal, sys, time
-import taintcrawl, taintcrawl.store.buffer
-taintcrawl.store.buffer.FLUSH_SECONDS = 0.002
+import unittest.mock, taintcrawl
+unittest.mock.patch("taintcrawl.store.buffer.FLUSH_SECONDS", 0.002).start()  # fails if it is renamed
 def crawl(path):
     with taintcrawl.open_store(path) as store:
         store.check()

@@ -17,9 +17,12 @@ def _program(name):
     return found
 
 
+class Server(str):
+    """Its URL, without a database name. `stop` and `start` are set on it."""
+
+
 @contextmanager
 def postgresql_server():
-    """Yields the server's URL, without a database name."""
     user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
     with tempfile.TemporaryDirectory() as folder:
         if user:
@@ -33,8 +36,11 @@ def postgresql_server():
         port = free_port()
         run("initdb", "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync")
         options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off"
-        run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
+        server = Server(f"postgresql://postgres@127.0.0.1:{port}")
+        server.start = lambda: run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
+        server.stop = lambda: run("pg_ctl", "-D", "data", "-m", "fast", "stop")
+        server.start()
         try:
-            yield f"postgresql://postgres@127.0.0.1:{port}"
+            yield server
         finally:
             run("pg_ctl", "-D", "data", "-m", "immediate", "stop")

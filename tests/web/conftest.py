@@ -1,13 +1,12 @@
-import shutil
 import threading
 
 import httpx
 import pytest
-from playwright.sync_api import sync_playwright
 
 from taintcrawl.config import Config
 from taintcrawl.store.database import Database
 from taintcrawl.web.server import address_of, listen, make_server
+from tests.support.chromium import chromium
 
 
 @pytest.fixture
@@ -53,8 +52,7 @@ def tainted(store, site):
 
 @pytest.fixture
 def page(web):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         page = browser.new_page(base_url=str(web.base_url), viewport={"width": 1000, "height": 600})
         page.set_default_timeout(20_000)
         errors = []

@@ -2,12 +2,12 @@
 
 import csv
 import io
-import shutil
 
 import lxml.html
 import pytest
 
 from tests.datasets.releases import DIRECTIVE, municipalities, workbook
+from tests.support.chromium import chromium
 
 
 @pytest.fixture
@@ -56,10 +56,7 @@ def test_search_sort_evidence_and_export(released, web, store):
 @pytest.mark.services
 @pytest.mark.parametrize("any_store", ["sqlite"], indirect=True)
 def test_accepting_one_key_in_a_browser(released, web, store, tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         page = browser.new_page(base_url=str(web.base_url), viewport={"width": 1100, "height": 700})
         page.goto("/datasets/pop")
         page.screenshot(path=tmp_path / "dataset.png")

@@ -1,14 +1,14 @@
 """Over HTTPS: the web interface behind a proxy, and a site's crawl."""
 
-import shutil
 import ssl
 
 import httpx
 import pytest
 import trustme
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.catalogue.pages import add_and_crawl, crawl, page, paths
+from tests.support.chromium import chromium
 from tests.support.server import JANUARY, Reply
 
 TOKEN = "a token of twenty letters"
@@ -51,8 +51,7 @@ class Proxy(dict):
 @pytest.mark.parametrize(("any_store", "token"), [("sqlite", TOKEN)], indirect=["any_store"])
 def test_reviewing_behind_a_tls_proxy(secure, web, tainted):
     secure.routes = Proxy(web.base_url)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    with chromium() as browser:
         tab = browser.new_page(
             ignore_https_errors=True, http_credentials={"username": "Ada", "password": TOKEN}
         )

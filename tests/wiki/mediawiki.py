@@ -85,8 +85,20 @@ class RunningWiki:
             (self.folder / name).unlink(missing_ok=True)
 
 
+@cache
+def scratch_folder(purpose):
+    folder = Path(tempfile.mkdtemp(prefix=f"mediawiki-{purpose}-"))
+    atexit.register(shutil.rmtree, folder)
+    return folder
+
+
+def php():
+    """Compiling MediaWiki takes longer than most requests, so every process shares what has been compiled."""
+    return ["php", "-d", "opcache.enable_cli=1", "-d", f"opcache.file_cache={scratch_folder('compiled')}"]
+
+
 def maintain(folder, script, *arguments, input=None):
-    command = ["php", HOME / "maintenance" / script, *arguments]
+    command = [*php(), HOME / "maintenance" / script, *arguments]
     environment = os.environ | {"MW_CONFIG_FILE": str(folder / "LocalSettings.php")}
     done = subprocess.run(command, env=environment, input=input, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -95,8 +107,7 @@ def maintain(folder, script, *arguments, input=None):
 @cache
 def installed():
     """Installing takes seconds, so it is done once, and each test gets a copy."""
-    folder = Path(tempfile.mkdtemp(prefix="mediawiki-"))
-    atexit.register(shutil.rmtree, folder)
+    folder = scratch_folder("installed")
     where = [f"--dbpath={folder}", f"--confpath={folder}", f"--server={NO_SERVER}", "--scriptpath="]
     what = ["--dbtype=sqlite", f"--pass={PASSWORD}", "--skins=Vector", "Test wiki", "Editor"]
     maintain(folder, "install.php", *where, *what)
@@ -116,7 +127,7 @@ def mediawiki(folder):
     text = settings.read_text().replace(str(installed()), str(folder))
     settings.write_text(text.replace(NO_SERVER, f"http://127.0.0.1:{port}"))
     environment = os.environ | {"MW_CONFIG_FILE": str(settings)}
-    command = ["php", "-d", "opcache.enable_cli=1", "-S", f"127.0.0.1:{port}", "-t", HOME]
+    command = [*php(), "-S", f"127.0.0.1:{port}", "-t", HOME]
     with started(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         wait_until(lambda: is_listening(port))
         yield RunningWiki(folder, port)

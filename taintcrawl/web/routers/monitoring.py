@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from fastapi import Response
+from fastapi import HTTPException, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from taintcrawl.checking.model import Cause
+from taintcrawl.errors import StoreError
 from taintcrawl.services import status
 from taintcrawl.ui.web.state import CurrentState
 from taintcrawl.ui.web.views import html_router
@@ -43,7 +44,10 @@ class _StoreCollector(Collector):
 
 @router.api_route("/healthz", methods=["GET", "HEAD"])
 def health(state: CurrentState) -> dict[str, str]:
-    status.require_readable(state.database)
+    try:
+        status.require_working(state.database)
+    except StoreError:  # anybody may ask here, and the message names the store
+        raise HTTPException(503, "the store cannot be used") from None
     return {"status": "ok"}
 
 
