@@ -14,11 +14,13 @@ from taintcrawl.figures.order import is_same_time
 from taintcrawl.figures.places import LONGEST_LINE, Located, Places
 from taintcrawl.figures.wording import context_of
 from taintcrawl.quantities.labels import has_content, stems_of
+from taintcrawl.quantities.marks import label_key
 from taintcrawl.quantities.shapes import Shape, shape_of, spans_of
 
 _MOST_TWINS = 4
 _MOST_TRIED = 8  # other places where a label stands
-_CELLS_READING = etree.XPath("//text()[contains(., $label)]/ancestor::*[self::td or self::th][1]")
+_MOST_CELLS = 200  # that hold a word of the label
+_CELLS_READING = etree.XPath("//text()[contains(., $word)]/ancestor::*[self::td or self::th][1]")
 
 
 def with_context(places: Places, found: Located) -> Figure:
@@ -52,10 +54,10 @@ def _cells_like(places: Places, found: Located) -> Iterator[Figure]:
     label = found.figure.rows[0]
     if places.is_html and found.element is not None:
         own = found.element.getparent()
-        holding = (
-            _CELLS_READING(found.element, label=label) if places.document.source.count(label) != 1 else []
-        )
-        stubs = (each for each in holding if each.getparent() is not own and visible_text(each) == label)
+        word = max(label.split(), key=len, default="")
+        holding = _CELLS_READING(found.element, word=word) if places.document.source.count(word) != 1 else []
+        others = (each for each in holding[:_MOST_CELLS] if each.getparent() is not own)
+        stubs = (each for each in others if label_key(visible_text(each)) == label_key(label))
         windows = (places.window_at(each) for each in islice(stubs, _MOST_TRIED))
         rows = ((each.table, each.row) for each in windows if each)
     else:

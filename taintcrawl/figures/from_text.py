@@ -20,9 +20,7 @@ _LINES = 3  # on each side
 _OF_NEWS = frozenset({"li", "a", "article", *RANKS})
 RANK = re.compile(r"^\d{1,3}[.)](?: (?=[^\W\d])|$)")  # of an entry in a list that is numbered by hand
 _MOST_WORDS = 14
-_SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z][a-z]{2})(?<!\b\w)[.!?](?= [^a-z\d]|$)|(?<=\d)\.(?= [A-Z]|$)|[;|•·。]"
-)
+SENTENCE_END = re.compile(r"(?<!\b[A-Z][a-z]{2})(?<!\b\w)[.!?](?= [^a-z\d]|$)|(?<=\d)\.(?= [A-Z]|$)|[;|•·。]")
 _CONJUNCTION = " (?:and|but|while|compared|und|sowie|et|og) "
 _CLAUSE_END = re.compile(f", |[，、]|{_CONJUNCTION}| [-–—] ")
 _NEW_CLAUSE = re.compile(f"{_CONJUNCTION}$")
@@ -54,7 +52,7 @@ def figure_in_text(page: PageText, start: int, end: int, text: str, element: Ele
     first, last = page.line_at(start), page.line_at(max(end - 1, start))
     before = page.text[max(page.line_starts[first], start - _REACH) : start]
     after = page.text[end : min(page.line_starts[last + 1] - 1, end + _REACH)]
-    lead, tail = _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
+    lead, tail = SENTENCE_END.split(before)[-1], SENTENCE_END.split(after)[0]
     following = _NEXT_UNIT.match(after)
     units = unit_beside(before[-4:].lstrip("0123456789,.%") + " " + (following[0] if following else ""))
     if per := _PER_TIME.match(after):

@@ -1,7 +1,6 @@
 """Finding a figure in a document by what it is, and not by where it stood."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.text import visible_text
@@ -10,6 +9,8 @@ from taintcrawl.figures.from_text import is_sentence, own_label
 from taintcrawl.figures.model import Figure, Rules, Setting, quoted
 from taintcrawl.figures.moves import step_of, times
 from taintcrawl.figures.order import is_later, is_same_time
+from taintcrawl.figures.outcomes import Ambiguous, Found, Missing, Outcome
+from taintcrawl.figures.quoted import locate_quote
 from taintcrawl.figures.places import Located, Places
 from taintcrawl.figures.wording import SAME_SENTENCE, context_of, other_unit, sentence_likeness
 from taintcrawl.quantities.labels import (
@@ -30,20 +31,10 @@ CLEAR_LEAD = 0.12  # over the next best label
 NEAR, FAR = 1.17, 1.5  # times: among figures with equal labels, a move that is its own, and one that is not
 
 
-class Found(NamedTuple):
-    located: Located
-
-
-class Ambiguous(NamedTuple):
-    candidates: list[Located]
-
-
-class Missing(NamedTuple):
-    reason: str
-
-
-def locate(wanted: Figure, document: Document, *, latest: bool = False) -> Found | Ambiguous | Missing:
+def locate(wanted: Figure, document: Document, *, latest: bool = False) -> Outcome:
     """With `latest`, the newest period of its series takes the place of its own."""
+    if wanted.setting is Setting.QUOTE:
+        return locate_quote(wanted, document)
     places = document.view(Places)
     if entry := _by_own_label(wanted, places) or _by_sentence(wanted, places):
         return Found(entry)

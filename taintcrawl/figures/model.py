@@ -31,6 +31,7 @@ class Setting(StrEnum):
     TABLE = auto()
     TEXT = auto()
     RECORD = auto()  # of JSON or XML
+    QUOTE = auto()  # in an author's sentence, where it may be rounded, scaled or stale
 
 
 class Witness(NamedTuple):

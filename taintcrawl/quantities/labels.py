@@ -22,14 +22,14 @@ _STATUS = re.compile(rf"(?<=\d),? ?(?:{_KNOWN['status']})\.?$|(?<=\b(?:19|20)\d\
 _EAST_ASIAN = "\u2e80-\u9fff\uac00-\ud7af"
 # The vowels of Indian and South-East Asian scripts are marks, which \w does not match.
 _LETTER = rf"(?:[^\W\d_{_EAST_ASIAN}]|[\u0900-\u0dff])"
-_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[{_EAST_ASIAN}]|{_LETTER}+|[<>≤≥+]")
+WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_EAST_ASIAN}]|{_LETTER}+|[<>≤≥+]")
 # Numbers that are part of a name wherever they stand: Zone2, 15-19, 65+, 10-year, under 18.
 _NAMING_NUMBER = re.compile(
     r"^\W*(?:[^\W\d]+\W+){0,2}\d\d?\W*$|(?<=[^\W\d])-?\d+|\d+ ?[-–] ?\d+|\d+(?:\+|-?[^\W\d])"
     r"|(?:[<>≤≥]|\b(?:under|over|aged?|top|last|past)) ?\d+(?: ?[-–] ?\d+)?"
     r"|\b\d\d? (?:year|month|week|day|hour)"
 )
-_AFTER_INITIALS = re.compile(r"\b[A-Z][A-Z&]+ (\d+)\b(?![.,]\d)")
+_AFTER_NAME = re.compile(r"\b(?:[A-Z][A-Z&]+ |[A-Z][^\W\d]+ (?=\d\d?\b))(\d+)\b(?![.,:/]\d| ?%)")
 # "Rose to" and "fell to" lead to the same figure. "Rose by" and "fell by" do not.
 _MOVEMENT = re.compile(
     rf"\b(?:(?:edged|went|moved|ticked) )?(?:{_KNOWN['moves']})\w* "
@@ -70,9 +70,7 @@ def read_label(written: str) -> Label:
         outside, asides = text, []
     outside = _MOVEMENT.sub("", outside)
     is_name = len(outside.split()) <= _LONGEST_NAME and ":" not in outside
-    naming = (
-        re.findall(r"(?<![\d.,])\d+(?![.,]?\d)", outside) if is_name else _AFTER_INITIALS.findall(written)
-    )
+    naming = re.findall(r"(?<![\d.,])\d+(?![.,]?\d)", outside) if is_name else _AFTER_NAME.findall(written)
     core = _stems(outside, frozenset(map(words.fold, COMMON_WORD.findall(written))), naming)
     if not core and (names_period(text) or names_period(outside.strip())):
         core = frozenset(PERIOD)
@@ -104,12 +102,10 @@ def _stems(text: str, inflected: frozenset[str] = frozenset(), naming: Sequence[
         return frozenset()
     if re.search(r"[^\W\d]", rest := UNIT_WORD.sub(" ", text)):
         text = without_dates(rest)
-    numbers = {token for found in _NAMING_NUMBER.findall(text) for token in _TOKEN.findall(found)}.union(
-        naming
-    )
+    numbers = {token for found in _NAMING_NUMBER.findall(text) for token in WORD.findall(found)}.union(naming)
     tokens = [
         token
-        for token in _TOKEN.findall(text.replace("%", " percent"))
+        for token in WORD.findall(text.replace("%", " percent"))
         if (token in numbers or not token[0].isdecimal()) and token not in _CALENDAR
     ]
     # In "Group A" the letter is the name.

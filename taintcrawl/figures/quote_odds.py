@@ -1,0 +1,239 @@
+"""The odds that a quoted figure is one cell of a table, is a misquote of it, or is not in the table at all.
+
+The weights are logarithms of odds. They were fitted on two thirds of the tables of docs/accuracy.md.
+"""
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from itertools import product
+from math import exp, log
+from operator import mul
+from typing import NamedTuple
+
+from taintcrawl.figures.mentions import Mentions, Zone, word_key
+from taintcrawl.figures.quoted_cells import Axis, Naming, QuotedTable
+from taintcrawl.quantities.numbers import last_digit
+from taintcrawl.quantities.words import listed
+from taintcrawl.quantities.quotes import Quote
+from taintcrawl.quantities.units import multipliers_in
+
+Place = tuple[int, int]
+Anchors = Mapping[Quote, Place]  # the cells that the sentence's other figures were found in
+
+
+class Support(NamedTuple):
+    """What speaks for a cell apart from its labels."""
+
+    base: float = 1
+    size: float = 0  # the logarithm of the number of cells
+    topic: float = 0  # the share of the sentence's words that the table has
+    title: float = 0  # the share of the title's words that the sentence or its context has
+    is_change: float = 0  # the figure is worded as a change, and the table does not use that word
+    anchored: float = 0  # the share of the other figures that the table has
+    unanchored: float = 0
+    same_row: float = 0
+    same_column: float = 0
+    apart: float = 0  # it shares neither with any of them
+    taken: float = 0  # it is the cell of another figure
+    in_order: float = 0  # in a list of figures, its label is named in the same turn; -1 if not
+    same_group: float = 0  # its row stands under the same heading as another figure's
+    negated: float = 0  # its labels have a word such as "not", or its clause has, but not both
+    finer: float = 0  # it has more digits than the author wrote
+    coarser: float = 0
+    same_unit: float = 0
+    other_unit: float = 0
+    unexplained: float = 0  # words of its clause that are labels of other rows or columns
+
+
+ROW_WEIGHTS = Naming(
+    own=0.8,
+    shared=0.4,
+    other=1.4,
+    context=-0.2,
+    rarity=0.7,
+    beside=0.6,
+    whole=-0.2,
+    unnamed=-1.2,
+    unsaid=0.9,
+    margin=-2.7,
+    own_period=4.0,
+    shared_period=1.4,
+    other_period=1.7,
+    context_period=1.2,
+    wrong_period=0.0,
+    newest=0.2,
+)
+COLUMN_WEIGHTS = ROW_WEIGHTS
+WEIGHTS = Support(
+    base=-1.7,
+    size=-1.0,
+    topic=4.2,
+    title=2.3,
+    is_change=-0.7,
+    anchored=0.2,
+    unanchored=-0.9,
+    same_row=1.3,
+    same_column=1.5,
+    apart=-1.7,
+    taken=-5.2,
+    in_order=3.5,
+    same_group=1.5,
+    negated=-0.9,
+    finer=-1.1,
+    coarser=-2.6,
+    same_unit=0.9,
+    other_unit=-2.9,
+    unexplained=-1.3,
+)
+IN_TABLE = 3.3  # times the fitted odds, as an author cites a source for its figures
+NEAR_MISS = 7.2  # the odds of a number that is near the cell's, against those of any number
+NEAR = 0.25  # the share by which a misquoted or revised figure is off, at most
+FAR_OFF = 0.004  # the odds that it is off by more
+MOST_PRECISE = 3000  # beyond this, a longer number is no better evidence that the labels do not matter
+_NEGATIONS = frozenset(map(word_key, listed("labels", "negations")))
+_MOST_PLACES = 2000
+_BEST = 6  # rows, and columns
+
+
+class Odds(NamedTuple):
+    """Against the figure's not being in the table, whose odds are 1."""
+
+    fitting: dict[Place, float]  # that it is this cell
+    near: dict[Place, float]  # that it is meant for this cell, which has another number
+    far: float
+
+    @property
+    def total(self) -> float:
+        return sum(self.fitting.values()) + sum(self.near.values()) + self.far
+
+
+def dot(weights: Sequence[float], values: Sequence[float]) -> float:
+    return sum(map(mul, weights, values))
+
+
+class Weighing:
+    """One figure against one table."""
+
+    def __init__(self, table: QuotedTable, mentions: Mentions) -> None:
+        self.table, self.mentions = table, mentions
+        self.rows, self.columns = table.rows.namings(mentions), table.columns.namings(mentions)
+        self._row_marks = list(
+            map({each: dot(ROW_WEIGHTS, each) for each in set(self.rows)}.__getitem__, self.rows)
+        )
+        self._column_marks = [dot(COLUMN_WEIGHTS, each) for each in self.columns]
+        self._own = {word for word, each in mentions.words.items() if each.zone is Zone.OWN}
+        self._labelled = self._own & (table.rows.vocabulary | table.columns.vocabulary) - table.title_words
+
+    def of_table(self, anchors: Anchors, others: int) -> Support:
+        table, words = self.table, self.mentions.words
+        said = {word for word, each in words.items() if each.zone is not Zone.CONTEXT and word.isalpha()}
+        known = table.rows.vocabulary | table.columns.vocabulary | table.title_words
+        return Support(
+            size=log(len(table.numbers) + 1),
+            topic=len(said & known) / (len(said) + 1),
+            title=len(table.title_words & words.keys()) / (len(table.title_words) + 1),
+            is_change=self.mentions.quote.is_change,
+            anchored=len(anchors) / others if others else 0,
+            unanchored=bool(others) and not anchors,
+        )
+
+    def of_cell(self, place: Place, anchors: Anchors, table: Support) -> Support:
+        (row, column), quote = place, self.mentions.quote
+        unit = self.table.unit(row, column)
+        unit -= multipliers_in(unit)
+        same_row, same_column = (any(each[at] == place[at] for each in anchors.values()) for at in (0, 1))
+        rows, size = self.table.table.rows, abs(quote.readings[0]).scaleb(quote.power)
+        amount = min(self.table.amounts(place, quote), key=lambda each: abs(abs(each) - size))
+        named = self.table.rows.words_at(row) | self.table.columns.words_at(column)
+        return table._replace(
+            same_row=same_row,
+            same_column=same_column,
+            apart=bool(anchors) and not (same_row or same_column),
+            taken=place in anchors.values(),
+            in_order=max(-1, min(1, sum(self._turns(place, anchors)))),
+            same_group=bool(groups := rows[row].groups)
+            and any(rows[each].groups == groups for each, _ in anchors.values()),
+            negated=bool(named & _NEGATIONS) != bool(self._own & _NEGATIONS),
+            finer=quote.is_rounded_from(amount),
+            coarser=last_digit(amount) > last_digit(quote.readings[0]).scaleb(quote.power),
+            same_unit=bool(unit & quote.unit),
+            other_unit=bool(unit and not unit & quote.unit and (quote.unit or "%" in unit)),
+            unexplained=min(len(self._labelled - named), 4),
+        )
+
+    def _turns(self, place: Place, anchors: Anchors) -> Iterator[int]:
+        """Of "men and women (45% and 50%)", the first figure goes with the first label."""
+        for other in filter(anchors.__contains__, self.mentions.listed_with):
+            for at, axis in enumerate((self.table.rows, self.table.columns)):
+                own, its = place[at], anchors[other][at]
+                mine, theirs = self._named_at(axis, own, its), self._named_at(axis, its, own)
+                if own != its and mine is not None and theirs is not None:
+                    yield 1 if (mine < theirs) == (self.mentions.quote < other) else -1
+
+    def _named_at(self, axis: Axis, position: int, beside: int) -> int | None:
+        words, periods = self.mentions.words, self.mentions.periods
+        found = [words[each] for each in axis.words_at(position) - axis.words_at(beside) if each in words]
+        if (period := axis.periods[position]) in periods and period != axis.periods[beside]:
+            found += [periods[period]] if period else []
+        return next((each.position for each in sorted(found) if each.position >= 0), None)
+
+    def mark(self, place: Place) -> float:
+        return self._row_marks[place[0]] + self._column_marks[place[1]]
+
+    def best_places(self) -> list[Place]:
+        rows = heapq.nlargest(_BEST, range(len(self.rows)), key=self._row_marks.__getitem__)
+        columns = heapq.nlargest(_BEST, self.table.value_columns, key=self._column_marks.__getitem__)
+        return sorted(
+            filter(self.table.numbers.__contains__, product(rows, columns)), key=self.mark, reverse=True
+        )
+
+    def labels_at(self, place: Place) -> tuple[frozenset[str], ...]:
+        """The words of its row and of its column, which are the same for every period of a series."""
+        return frozenset(self.table.rows.words_at(place[0])), frozenset(self.table.columns.words_at(place[1]))
+
+    def last_day(self, place: Place) -> date:
+        period = self.table.rows.periods[place[0]] or self.table.columns.periods[place[1]]
+        return period.last if period else date.min
+
+    def is_dated(self, place: Place) -> bool:
+        """Whether the sentence names its period."""
+        namings = self.rows[place[0]], self.columns[place[1]]
+        return any(each.own_period or each.shared_period or each.other_period for each in namings)
+
+    def is_named(self, place: Place, *, fully: bool = False) -> bool:
+        """Whatever the odds: not if the sentence is about another period, or says nothing of its row.
+
+        With `fully`, its period must be named too, if the table has several.
+        """
+        row, column = self.rows[place[0]], self.columns[place[1]]
+        if row.wrong_period or column.wrong_period:
+            return False
+        is_undated = not (self.is_dated(place) or row.context_period or column.context_period)
+        if fully and is_undated and (self.table.rows.has_series or self.table.columns.has_series):
+            return False
+        is_row_named = row.own + row.shared + row.other + row.context > 0 or not row.unnamed
+        return is_row_named
+
+    def odds(self, anchors: Anchors, others: int) -> Odds:
+        table, quote = self.table, self.mentions.quote
+        setting = self.of_table(anchors, others)
+        fitting, near = {}, {}
+        reach = max(NEAR, 1 / quote.precision)
+        for place in sorted(table.near(quote, reach), key=self.mark, reverse=True)[:_MOST_PLACES]:
+            amounts = list(table.amounts(place, quote))
+            sizes = (abs(float(each)) / 10.0**quote.power for each in amounts)
+            if table.fits(place, quote):
+                chance = min(3 * quote.precision, MOST_PRECISE)
+                fitting[place] = chance * exp(
+                    self.mark(place) + dot(WEIGHTS, self.of_cell(place, anchors, setting))
+                )
+            elif any(abs(size - abs(float(own))) <= NEAR * size for size in sizes for own in quote.readings):
+                chance = NEAR_MISS
+                near[place] = chance * exp(
+                    self.mark(place) + dot(WEIGHTS, self.of_cell(place, anchors, setting))
+                )
+        every = sum(map(exp, self._row_marks)) * sum(
+            exp(self._column_marks[at]) for at in table.value_columns
+        )
+        return Odds(fitting, near, FAR_OFF * every * exp(dot(WEIGHTS, setting)))

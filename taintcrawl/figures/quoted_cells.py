@@ -1,0 +1,248 @@
+"""Which cell of a table an author means. Each row and column is weighed by how well the sentence names it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from math import log
+from typing import NamedTuple
+
+from taintcrawl.documents.tables.cell import Cell
+from taintcrawl.documents.tables.columns import Role
+from taintcrawl.documents.tables.model import Table
+from taintcrawl.figures.mentions import Mentions, Zone, keyed_words, word_key
+from taintcrawl.quantities.cells import is_period
+from taintcrawl.quantities.dating import Dating
+from taintcrawl.quantities.numbers import read_number, shared_mark
+from taintcrawl.quantities.periods import Period
+from taintcrawl.quantities.quotes import Quote
+from taintcrawl.quantities.units import Unit, multipliers_in, power_of, read_unit, unit_beside
+from taintcrawl.quantities.words import listed
+
+_UNSAID = frozenset(map(word_key, listed("quoting", "unsaid")))
+_MARGINS = frozenset(map(word_key, listed("quoting", "margins")))
+_BESIDE = 30  # characters
+_CODE = re.compile(r"[A-Z\d_.-]{1,8}")
+_POWERS = (0, 2, 3, 6, 9)
+
+
+class Naming(NamedTuple):
+    """How a sentence names one row or column. Each part is summed over its labels."""
+
+    own: float = 0  # the share of a label's telling words that stand in the figure's clause
+    shared: float = 0
+    other: float = 0
+    context: float = 0
+    rarity: float = 0  # that share, times how few rows have the label
+    beside: float = 0  # the share that stands within a few words of the figure
+    whole: float = 0  # labels whose words all stand in the sentence
+    unnamed: float = 0  # labels of which no word stands anywhere
+    unsaid: float = 0  # labels such as "Total"
+    margin: float = 0  # labels such as "confidence interval", which the sentence does not name
+    own_period: float = 0
+    shared_period: float = 0
+    other_period: float = 0  # it is named, for another figure
+    context_period: float = 0
+    wrong_period: float = 0  # the sentence names others of this table, or only others
+    newest: float = 0  # no period is named, and it has the newest
+
+
+class _Label(NamedTuple):
+    words: dict[str, float]  # each with its share of what tells the label from the others
+    rarity: float
+    is_unsaid: bool
+    initials: str
+
+
+class Axis:
+    """The rows or the columns of a table, with what their labels say."""
+
+    def __init__(self, labels: Sequence[tuple[str, ...]], datings: Sequence[Dating | None]) -> None:
+        self.periods = [each.label.period if each and each.label else None for each in datings]
+        self._newest = max((each.last for each in self.periods if each), default=None)
+        self._known = set(self.periods) - {None}
+        self.has_series = len(self._known) > 1
+        self.labels = [tuple(dict.fromkeys(filter(_is_worded, each))) for each in labels]
+        counts = Counter(label for each in self.labels for label in each)
+        words = {label: _words_of(label) for label in counts}
+        having = Counter[str]()
+        for label, count in counts.items():
+            having.update(dict.fromkeys(words[label], count))
+        size = len(labels) + 1
+        self._read = {}
+        for label, count in counts.items():
+            weights = {word: log(size / min(having[word], size - 1)) + 0.1 for word in words[label]}
+            shares = {word: weight / sum(weights.values()) for word, weight in weights.items()}
+            self._read[label] = _Label(
+                shares,
+                log(size / count),
+                not shares.keys() - _UNSAID,
+                "".join(key[0] for key, _ in keyed_words(label)),
+            )
+        self.vocabulary = frozenset(having)
+
+    def words_at(self, position: int) -> set[str]:
+        return {word for label in self.labels[position] for word in self._read[label].words}
+
+    def namings(self, mentions: Mentions) -> list[Naming]:
+        by_label = {label: _label_naming(each, mentions) for label, each in self._read.items()}
+        by_period = {each: self._period_naming(each, mentions) for each in self._known if each}
+        combined: dict[object, Naming] = {}
+        for key in zip(self.labels, self.periods, strict=True):
+            if key not in combined:
+                parts = [*map(by_label.__getitem__, key[0]), by_period[key[1]] if key[1] else Naming()]
+                combined[key] = Naming(*map(sum, zip(*parts, strict=True)))
+        return [combined[key] for key in zip(self.labels, self.periods, strict=True)]
+
+    def _period_naming(self, period: Period, mentions: Mentions) -> Naming:
+        zones = [each.zone for named, each in mentions.periods.items() if _is_named_by(period, named)]
+        nearest = min((each.zone for each in mentions.periods.values()), default=Zone.CONTEXT)
+        zone = min(zones, default=None)
+        return Naming(
+            own_period=zone is Zone.OWN,
+            shared_period=zone is Zone.SHARED,
+            other_period=zone is Zone.OTHER,
+            context_period=zone is Zone.CONTEXT,
+            wrong_period=nearest < Zone.OTHER and (zone is None or zone is Zone.CONTEXT),
+            newest=zone is None and nearest >= Zone.OTHER and period.last == self._newest,
+        )
+
+
+def _is_named_by(period: Period, named: Period) -> bool:
+    """A year names the financial year that ends in it, and a day the year that it falls in."""
+    if period.frequency == 6:
+        return named.first.year == period.first.year or named.last.year == period.last.year
+    if period.frequency == 5 and named.frequency == 5:
+        is_split = period.first.year != period.last.year or named.first.year != named.last.year
+        return period.last.year == named.last.year or (is_split and period.first.year == named.first.year)
+    is_end_of_range = named.frequency == 6 and period.last.year in (named.first.year, named.last.year)
+    return is_end_of_range or period == named or (period.first <= named.first and named.last <= period.last)
+
+
+def _is_worded(label: str) -> bool:
+    return bool(label) and not is_period(label) and bool(_words_of(label))
+
+
+@lru_cache(maxsize=65_536)
+def _words_of(label: str) -> frozenset[str]:
+    return frozenset(key for key, _ in keyed_words(label) if not re.fullmatch(r"(?:19|20)\d\d", key))
+
+
+def _label_naming(label: _Label, mentions: Mentions) -> Naming:
+    shares, beside, quote = [0.0] * len(Zone), 0.0, mentions.quote
+    for word, share in label.words.items():
+        if mention := mentions.initials.get(label.initials) or mentions.words.get(word):
+            shares[mention.zone] += share
+            is_beside = quote.start - _BESIDE < mention.position < quote.end + _BESIDE
+            beside += share * (is_beside and mention.zone is Zone.OWN)
+    is_subject = shares[Zone.CONTEXT] > 0.99 and label.words.keys() <= mentions.subject
+    said = sum(shares[: Zone.CONTEXT])
+    return Naming(
+        *shares,
+        rarity=label.rarity * (shares[Zone.OWN] + shares[Zone.SHARED] + is_subject),
+        beside=beside,
+        margin=not said and not _MARGINS.isdisjoint(label.words),
+        whole=said > 0.99,
+        unnamed=not (any(shares) or label.is_unsaid),
+        unsaid=label.is_unsaid and not said,
+    )
+
+
+class QuotedTable:
+    """A table, made ready for sentences to be matched against it."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.value_columns = [at for at, each in enumerate(table.columns) if each.role is Role.VALUE]
+        self._units: dict[tuple[tuple[str, ...], int], Unit] = {}
+
+    @cached_property
+    def rows(self) -> Axis:
+        table = self.table
+        places = [at for at, each in enumerate(table.label_columns) if each.role.names_row]
+        labels = [[*row.groups, *(row.labels[at] for at in places)] for row in table.rows]
+        # A code beside a name says nothing more.
+        named = [tuple([text for text in each if not _CODE.fullmatch(text)] or each) for each in labels]
+        return Axis(named, [table.row_dating(at) for at in range(len(labels))])
+
+    @cached_property
+    def columns(self) -> Axis:
+        table = self.table
+        is_cube = table.grid.value_column is not None
+        labels = [() if is_cube or each.role is not Role.VALUE else each.headings for each in table.columns]
+        return Axis(labels, [table.column_dating(at) for at in range(len(labels))])
+
+    @cached_property
+    def signed_columns(self) -> frozenset[int]:
+        return frozenset(column for (_, column), number in self.numbers.items() if number < 0)
+
+    @cached_property
+    def title_words(self) -> frozenset[str]:
+        headings = (text for each in self.table.label_columns for text in each.headings)
+        return frozenset().union(*map(_words_of, (*self.table.titles, *headings)))
+
+    @cached_property
+    def numbers(self) -> dict[tuple[int, int], Decimal]:
+        table, found = self.table, {}
+        for column in self.value_columns:
+            texts = (
+                table.value_text(row, column) and table.text(row, column) for row in range(len(table.rows))
+            )
+            readings = list(map(read_number, texts))
+            mark = shared_mark(readings) or "."
+            for row, each in enumerate(readings):
+                if each and not table.doubt(row, column):
+                    stored = table.number(row, column)
+                    found[row, column] = (
+                        each.get(mark, next(iter(each.values()))) if stored is None else stored
+                    )
+        return found
+
+    @cached_property
+    def _by_size(self) -> tuple[list[float], list[tuple[int, int]]]:
+        ranked = sorted((abs(float(number)), place) for place, number in self.numbers.items())
+        return [size for size, _ in ranked], [place for _, place in ranked]
+
+    def unit(self, row: int, column: int) -> Unit:
+        table = self.table
+        text = table.raw_text(row, column)
+        own = (
+            unit_beside(re.sub(r"[\d.,]", " ", text)) if not text[-1:].isdecimal() or text[0] > "9" else None
+        )
+        key = (*table.rows[row].groups, *self.rows.labels[row]), column
+        if key not in self._units:
+            self._units[key] = read_unit(Cell(table, row, column).unit)
+        # The multiplier of "5.6 million" is part of its number already.
+        return (
+            self._units[key] - multipliers_in(self._units[key]) | own - multipliers_in(own)
+            if own
+            else self._units[key]
+        )
+
+    def amounts(self, place: tuple[int, int], quote: Quote) -> Iterator[Decimal]:
+        """The cell's number in each way in which the author may have counted it."""
+        number, unit = self.numbers[place], self.unit(*place)
+        yield number.scaleb(power_of(unit))
+        if power_of(unit) and not quote.power:
+            yield number  # as in a table of the author's own, under the same heading
+        if quote.is_percent and not unit and abs(number) <= 1:
+            yield number.scaleb(2)
+
+    def fits(self, place: tuple[int, int], quote: Quote) -> bool:
+        return any(
+            quote.fits(each, is_signed=place[1] in self.signed_columns) for each in self.amounts(place, quote)
+        )
+
+    def near(self, quote: Quote, share: float) -> Iterator[tuple[int, int]]:
+        """The cells whose size, under some multiplier, is within this share of the quote."""
+        sizes, places = self._by_size
+        found: set[tuple[int, int]] = set()
+        for reading in quote.readings:
+            for power in _POWERS:
+                size = abs(float(reading)) * 10.0 ** (quote.power - power)
+                found.update(
+                    places[bisect_left(sizes, size * (1 - share)) : bisect_right(sizes, size * (1 + share))]
+                )
+        return iter(sorted(found))
