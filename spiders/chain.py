@@ -83,6 +83,9 @@ class ChainSpider(BoundedSpider):
     def is_finished(self) -> bool:
         return self._lanes.is_empty
 
+    def adapted(self, turn: Turn) -> Turn:
+        return turn
+
     def begin(self, run: ChainRun) -> None:
         """Have `start()` yield a run's first request."""
         self._ready.append(run)
@@ -158,9 +161,8 @@ class ChainSpider(BoundedSpider):
             for host, turn in taken:
                 stored = loaded.get(turn.id)
                 if stored and not _is_overtaken(stored, turn.round):
-                    self._begin_run(
-                        host, stored, turn._replace(is_from_wiki=True) if stored.id in from_wiki else turn
-                    )
+                    own = turn._replace(is_from_wiki=True) if stored.id in from_wiki else turn
+                    self._begin_run(host, stored, self.adapted(own))
                     continue
                 if stored:
                     store.buffer.add_overtaken(stored)

@@ -51,6 +51,13 @@ class Feature:
 _SEARCHING, _SUBSCRIPTIONS = "catalogue.commands.searching", "catalogue.commands.subscriptions"
 FEATURES = (
     Feature(
+        commands={
+            "Pages": [
+                Command("audit", "audit.commands", "Find stale figures and dead citations in articles.")
+            ]
+        }
+    ),
+    Feature(
         commands={"Pages": [Command("files", "files.commands", "Check or update the figures in files.")]}
     ),
     Feature(

@@ -53,20 +53,16 @@ def propose_repair(good: Document, broken: Document, directive: Directive, hop: 
 
 
 def _repair_cell(good: Document, broken: Document, directive: Directive) -> Directive | None:
-    wants_latest = _follows_latest(directive)
+    wants_latest = directive.follows_latest
     if not (new := counterpart(read_cell(good, directive), good, broken, latest=wants_latest)):
         return None
     if reads_place(broken, directive, new):
         return None  # it reads that very cell, so its value has only to be accepted
     found = [each for each in _with_own_labels(directive, new) if reads_place(broken, each, new)]
     for other in found or directives_for(broken, directive.without_selectors(), new):
-        if _follows_latest(other) == wants_latest:
+        if other.follows_latest == wants_latest:
             return other
     return None
-
-
-def _follows_latest(directive: Directive) -> bool:
-    return LATEST in map(str.lower, (*directive.rows, *directive.columns))
 
 
 def _with_own_labels(directive: Directive, new: Located) -> Iterator[Directive]:
@@ -127,7 +123,7 @@ def _readers(good: Document, broken: Document, directive: Directive, old: Locate
     new = counterpart(old, good, broken, latest=wants_latest)
     if new and not reads_place(broken, directive, new):  # else its value has only to be accepted
         found = directives_for(broken, directive.without_selectors(), new)
-        yield from (each for each in found if wants_latest or not _follows_latest(each))
+        yield from (each for each in found if wants_latest or not each.follows_latest)
 
 
 def _with_group_name(selector: str, name: str | None) -> str | None:

@@ -1,11 +1,10 @@
 """Writing markers that every parser takes for a comment, and that read back as what was asked for."""
 
 import re
-from collections.abc import Iterable
 
 from taintcrawl.directives.format import format_directive, format_protected
-from taintcrawl.directives.markers import CLOSING, OPENING, line_before, replaced
-from taintcrawl.directives.markup import Markup, Span
+from taintcrawl.directives.markers import CLOSING, OPENING, line_before
+from taintcrawl.directives.markup import Markup, Span, Structure
 from taintcrawl.directives.markup.model import as_entities
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.scan import find_directives
@@ -18,21 +17,18 @@ _UNSAFE_IN_MARKER = re.compile(_UNSAFE)
 _UNSAFE_IN_VERBATIM = re.compile(rf"""{_UNSAFE}|\A[\s-]|[\s\\&]\Z|[|()\[\]"']""")
 
 
-def with_markers(text: str, markup: Markup, wanted: Iterable[tuple[Span, Directive | str]]) -> str:
-    """The text with a marker round each span, and no visible change.
+def marker_round(
+    text: str, markup: Markup, structure: Structure, span: Span, call: Directive | str, value: str
+) -> str:
+    """What takes the place of `span`: a marker that holds `value`, which is markup.
 
-    Each marker is for a directive, or for a call in braces such as `{{FIGURE:pop|0301|show=period}}`.
+    The marker is for a directive, or for a call in braces such as `{{FIGURE:pop|0301|show=period}}`.
     """
-    structure, changes = markup.structure(text), []
-    for (start, end), call in wanted:
-        if start in structure.code or max(start, end - 1) in structure.code:
-            raise TaintcrawlError(f"{text[start:end]!r} is code, where a comment would show")
-        in_row = start in structure.rows
-        prefix = "" if start in structure.raw else markup.comment_prefix(line_before(text, start))
-        changes.append(
-            (start, end, prefix + opening_comment(call, in_row=in_row) + text[start:end] + CLOSING)
-        )
-    return replaced(text, changes)
+    start, end = span
+    if start in structure.code or max(start, end - 1) in structure.code:
+        raise TaintcrawlError(f"{text[start:end]!r} is code, where a comment would show")
+    prefix = "" if start in structure.raw else markup.comment_prefix(line_before(text, start))
+    return prefix + opening_comment(call, in_row=start in structure.rows) + value + CLOSING
 
 
 def opening_comment(call: Directive | str, *, in_row: bool = False) -> str:

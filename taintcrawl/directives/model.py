@@ -98,6 +98,10 @@ class Directive:
         return replace(self, extracts=(), rows=(), columns=(), table=None)
 
     @property
+    def follows_latest(self) -> bool:
+        return "latest" in map(str.lower, (*self.rows, *self.columns))
+
+    @property
     def names_a_cell(self) -> bool:
         return bool(self.rows or self.columns or self.table) and not self.key_column
 

@@ -10,7 +10,7 @@ from taintcrawl.quantities.numbers import read_number
 EXACT = Context(prec=120, rounding=ROUND_HALF_UP)
 _DIGITS_OF_A_QUOTIENT = 6
 # One for each way of writing a number: 1,234.5, 1.234,5, 1 234,5 (with either space), 1’234.5 and 1,23,456.7.
-_LOCALES = ("en", "de", "nb", "fr", "de-CH", "en-IN")
+LOCALES = ("en", "de", "nb", "fr", "de-CH", "en-IN")
 
 
 class Amount(NamedTuple):
@@ -83,7 +83,7 @@ def _candidates(written: str, amount: Amount, scale: str) -> Iterator[View]:
         # 5,550,000 may have three digits or more. The fewest that fit are what a reader takes it to have.
         whole = range(len(number.normalize(EXACT).as_tuple().digits), min(number.adjusted(), MOST_DIGITS) + 1)
         for each in scales:
-            for locale in (*_LOCALES, ""):
+            for locale in (*LOCALES, ""):
                 if not each and viewed(amount, PLAIN).copy_abs().as_tuple() == number.copy_abs().as_tuple():
                     yield View("value", locale, sign=sign)
                 yield View("value", locale, decimals, None, each, sign)

@@ -8,6 +8,10 @@ from taintcrawl.documents.login_pages import is_login_page
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.text import document_text, visible_text
 
+NOT_FOUND, PARKED = "a not-found page", "a parked domain"
+_FOR_SALE = (
+    r"(?:(?:this|the) )?(?:domain(?: name)?(?: \S+)?|\S+\.\w+) (?:is|may be|might be) (?:for sale|parked)"
+)
 _SUBJECT = r"(?:(?:this|the|our) )?(?:web ?site|site|service|page|server|system|portal|database)s?"
 _NOW = r"(?:(?:currently|temporarily) )?"
 _UPKEEP = r"(?:some )?(?:(?:scheduled|planned|routine|essential) )?maintenance"
@@ -16,11 +20,15 @@ _GONE = r"(?:does not|doesn't|no longer) exists?"
 
 # What a whole heading says.
 _HEADINGS = {
-    "a not-found page": (
+    NOT_FOUND: (
         r"error 404|404 error|(?:404 )?(?:(?:page|file|content|document) )?not found",
         rf"(?:this |the )?page {_GONE}",
         r"seite nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada",
         r"pagina (?:niet gevonden|non trovata)|(?:fant|finner) ikke siden|siden finnes ikke",
+    ),
+    PARKED: (
+        _FOR_SALE,
+        r"buy this domain|(?:parked|expired) domain|domain (?:for sale|parked|parking|expired)",
     ),
     "a maintenance notice": (
         rf"(?:{_SUBJECT} (?:is )?)?{_NOW}(?:(?:down|closed|offline) for|under|undergoing) {_UPKEEP}",
@@ -45,12 +53,13 @@ _HEADINGS = {
 }
 # What a short page says anywhere. Only the present tense: a notice of next week's downtime is no error page.
 _SENTENCES = {
-    "a not-found page": (
+    NOT_FOUND: (
         r"(?:page|url|file|document|resource)(?: that)?"
         r"(?: you(?:'re| are| were| have)? (?:requested|looking for))?"
         rf" (?:{_CANNOT} be found|(?:was )?not found|{_GONE})",
         rf"{_CANNOT} find (?:the|that|this) page|\berror 404\b|\b404 not found",
     ),
+    PARKED: (_FOR_SALE, r"buy this domain|this domain (?:name )?has expired|(?:page|domain) is parked"),
     "a maintenance notice": (
         rf"(?:{_SUBJECT} (?:is |are )?|we are |we're |^){_NOW}"
         rf"(?:(?:down|closed|offline|unavailable) for|under|undergoing|performing|carrying out|doing)"

@@ -287,16 +287,37 @@ class TableFigures:
         cells = self._beyond(row, column, all_rows, is_backwards=last > (row, column))
         return _Series(witnesses, 0, tuple(islice(cells, _MOST_BEYOND)))
 
+    def later_cells(self, cell: Cell) -> list[tuple[Period, Cell]]:
+        """The later periods of its series that have a figure, in order."""
+        table, own = self.table, cell.dating
+        if not (own and own.label and (period := self._sure(own.label))):
+            return []
+        by_row, words = table.row_dating(cell.row), all_stems(table.columns[cell.column].headings)
+        columns = [
+            at
+            for at, each in enumerate(table.columns)
+            if at == cell.column or (table.column_dating(at) and all_stems(each.headings) == words)
+        ]
+        found = {}
+        for place in product(self._rows_of_series(cell.row, by_row) if by_row else [cell.row], columns):
+            other = table.dating(*place)
+            when = other and other.label and other.label.rest == own.label.rest and self._sure(other.label)
+            if (
+                when
+                and when.last > period.last
+                and when.frequency == period.frequency
+                and self._value(*place)
+            ):
+                found[when] = Cell(table, *place)
+        return sorted(found.items(), key=lambda each: each[0])
+
     def _later_without_year(self, row: int, column: int) -> int:
-        table, later = self.table, 0
-        for labels_at, own, count in (
-            (lambda at: self.row_labels(at, column), row, len(table.rows)),
-            (lambda at: table.columns[at].headings, column, len(table.columns)),
-        ):
-            if period := _periods_among(labels_at(own)):
-                others = {_periods_among(labels_at(at)) for at in _near(range(count), own, _NEAR_ROWS)}
-                later += sum(moved_on(period, other) for other in others)
-        return later
+        table = self.table
+        rows = _near(range(len(table.rows)), row, _NEAR_ROWS)
+        columns = _near(range(len(table.columns)), column, _NEAR_ROWS)
+        return _count_later(
+            self.row_labels(row, column), (self.row_labels(at, column) for at in rows)
+        ) + _count_later(table.columns[column].headings, (table.columns[at].headings for at in columns))
 
     def _beyond(self, row: int, column: int, rows: list[int], *, is_backwards: bool) -> Iterator[Witness]:
         """The cells without a period that stand where the next period would."""
@@ -341,6 +362,11 @@ class TableFigures:
 
 def _is_same_heading(one: str, other: str) -> bool:
     return one == other or (is_same_label(one, other) and not names_period(one))
+
+
+def _count_later(own: tuple[str, ...], others: Iterable[tuple[str, ...]]) -> int:
+    period = _periods_among(own)
+    return sum(moved_on(period, each) for each in set(map(_periods_among, others))) if period else 0
 
 
 def _periods_among(labels: Iterable[str]) -> str:

@@ -10,8 +10,8 @@ from taintcrawl.figures.model import Figure, Rules, Setting, quoted
 from taintcrawl.figures.moves import step_of, times
 from taintcrawl.figures.order import is_later, is_same_time
 from taintcrawl.figures.outcomes import Ambiguous, Found, Missing, Outcome
-from taintcrawl.figures.quoted import locate_quote
 from taintcrawl.figures.places import Located, Places
+from taintcrawl.figures.quoted import locate_quote
 from taintcrawl.figures.wording import SAME_SENTENCE, context_of, other_unit, sentence_likeness
 from taintcrawl.quantities.labels import (
     CONTRASTS,

@@ -22,7 +22,8 @@ _BORDER = re.compile(rf"[;,:.] |\b(?:{'|'.join(listed('quoting', 'borders'))})\b
 _INITIALS = re.compile(r"\b([A-Z]{2,6})s?\b")
 _NEGATED = re.compile(r"(?i)\b(non)[-‑ ](?=\w)")
 _PERIOD = re.compile(
-    rf"(?i)(?:\bq[1-4] |\b\w+ quarter(?: of)? )?(?<![\d.,]){YEAR}(?: ?[/–-] ?(?:{YEAR}|\d\d)|[ -]?[qkm]\d\d?)?(?![.,]?\d)"
+    rf"(?i)(?:\bq[1-4] |\b\w+ quarter(?: of)? )?(?<![\d.,]){YEAR}"
+    rf"(?: ?[/–-] ?(?:{YEAR}|\d\d)|[ -]?[qkm]\d\d?)?(?![.,]?\d)"
 )
 
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from taintcrawl.figures.mentions import Mentions, Zone, word_key
 from taintcrawl.figures.quoted_cells import Axis, Naming, QuotedTable
 from taintcrawl.quantities.numbers import last_digit
-from taintcrawl.quantities.words import listed
 from taintcrawl.quantities.quotes import Quote
 from taintcrawl.quantities.units import multipliers_in
+from taintcrawl.quantities.words import listed
 
 Place = tuple[int, int]
 Anchors = Mapping[Quote, Place]  # the cells that the sentence's other figures were found in
@@ -109,7 +109,7 @@ class Odds(NamedTuple):
 
 
 def dot(weights: Sequence[float], values: Sequence[float]) -> float:
-    return sum(map(mul, weights, values))
+    return float(sum(map(mul, weights, values)))
 
 
 class Weighing:
@@ -212,8 +212,7 @@ class Weighing:
         is_undated = not (self.is_dated(place) or row.context_period or column.context_period)
         if fully and is_undated and (self.table.rows.has_series or self.table.columns.has_series):
             return False
-        is_row_named = row.own + row.shared + row.other + row.context > 0 or not row.unnamed
-        return is_row_named
+        return row.own + row.shared + row.other + row.context > 0 or not row.unnamed
 
     def odds(self, anchors: Anchors, others: int) -> Odds:
         table, quote = self.table, self.mentions.quote
@@ -224,7 +223,7 @@ class Weighing:
             amounts = list(table.amounts(place, quote))
             sizes = (abs(float(each)) / 10.0**quote.power for each in amounts)
             if table.fits(place, quote):
-                chance = min(3 * quote.precision, MOST_PRECISE)
+                chance = min(3.0 * quote.precision, MOST_PRECISE)
                 fitting[place] = chance * exp(
                     self.mark(place) + dot(WEIGHTS, self.of_cell(place, anchors, setting))
                 )

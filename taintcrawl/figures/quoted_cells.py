@@ -140,7 +140,10 @@ def _label_naming(label: _Label, mentions: Mentions) -> Naming:
     is_subject = shares[Zone.CONTEXT] > 0.99 and label.words.keys() <= mentions.subject
     said = sum(shares[: Zone.CONTEXT])
     return Naming(
-        *shares,
+        own=shares[Zone.OWN],
+        shared=shares[Zone.SHARED],
+        other=shares[Zone.OTHER],
+        context=shares[Zone.CONTEXT],
         rarity=label.rarity * (shares[Zone.OWN] + shares[Zone.SHARED] + is_subject),
         beside=beside,
         margin=not said and not _MARGINS.isdisjoint(label.words),

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ class QuotedText:
             edges = [0, *(each.end() for each in SENTENCE_END.finditer(line)), len(line)]
             # A figure on a line of its own is named by the lines round it.
             around = " ".join(page.lines[max(at - 1, 0) : at + 2]) if len(line) < 40 else line
-            for first, last in zip(edges, edges[1:], strict=False):
+            for first, last in pairwise(edges):
                 for quote in quotes_in(line[first:last], any_number=True):
                     yield Passage(quote, line[first:last], around[:LONGEST_LINE], start + first)
 

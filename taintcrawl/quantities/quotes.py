@@ -28,9 +28,10 @@ _NEXT_WORD = re.compile(r"[\s-]?([^\W\d]{1,14})")
 _ABBREVIATED = {"k": 3, "m": 6, "b": 9, "tn": 12}  # straight after an amount of money
 _POINTER = re.compile(rf"(?:^|\W)(?:{_WORDS['pointers']}) ?(?:\d+ ?(?:to|and|or|-|,) ?)?$")
 _AGE = re.compile(
-    r"(?:-? ?(?:to|and|or|-) ?\d+)?[ -](?:years?[ -](?:olds?|of age)\b|(?:years )?(?:and|or) (?:older|over|under))"
+    r"(?:-? ?(?:to|and|or|-) ?\d+)?[ -]"
+    r"(?:years?[ -](?:olds?|of age)\b|(?:years )?(?:and|or) (?:older|over|under))"
 )
-_NAME = re.compile(r"(?<=[^.!?:] )[A-Z][^\W\d]+ $")
+_NAME = re.compile(r"(?<=[^.!?:] )[A-Z][^\W\d]* $")
 _BEFORE_CHANGE = re.compile(
     rf"\b(?:\w+ (?=by ))?(?:{_WORDS['before_change']})(?: (?:about|around|nearly|almost|over|an?))* $"
 )
@@ -66,7 +67,7 @@ class Quote(NamedTuple):
     @property
     def precision(self) -> int:
         """How many other numbers of its size could have been written in its place."""
-        return int(max(abs(self.readings[0]) / _step(self.readings[0], self.is_percent), 1))
+        return max(int(abs(self.readings[0]) / _step(self.readings[0], self.is_percent)), 1)
 
     def is_rounded_from(self, number: Decimal) -> bool:
         return last_digit(number).scaleb(-self.power) < last_digit(self.readings[0])
@@ -154,7 +155,9 @@ def _is_part_of_name(before: str, after: str, is_marked: bool) -> bool:
 
 
 def _may_count(written: str, before: str, after: str, any_number: bool) -> bool:
-    if re.fullmatch(rf"{YEAR}|1[0-7]\d\d|0\d+", written) or re.search(rf"{YEAR} ?[-–] ?$", before):
+    if re.fullmatch(rf"{YEAR}|1[0-7]\d\d|0\d+", written) or re.search(
+        r"(?<![\d.,])[12]\d{3} ?[-–] ?$", before
+    ):
         return False
     is_named = len(written) < 5 and _NAME.search(before) and not re.match(r" [a-z]+s\b", after)
     return any_number or not (is_named or _POINTER.search(fold(before)) or _AGE.match(fold(after)))

@@ -22,6 +22,7 @@ from taintcrawl.items import CheckItem
 from taintcrawl.sandbox.pool import Sandbox
 from taintcrawl.services.runner import Listeners, crawl_settings, run_spider
 from taintcrawl.spiders.chain import ChainSpider, Plan
+from taintcrawl.spiders.run import Turn
 from taintcrawl.steps.route import BROWSER
 from taintcrawl.steps.suggest import lasting_follow
 from taintcrawl.store.database import Database
@@ -46,16 +47,31 @@ class NoisyHop:
 
 class _TrialSpider(ChainSpider):
     name = "trial"
+    once = is_from_wiki = False
 
     def plan(self) -> Plan:
         return self.stored_ids()
 
+    def adapted(self, turn: Turn) -> Turn:
+        doubted = frozenset[int]() if self.once else turn.doubted
+        return turn._replace(doubted=doubted, is_from_wiki=self.is_from_wiki)
 
-def check_scratch(scratch: Database, config: Config, listeners: Listeners | None = None) -> None:
-    """Check every directive of a store from Database.scratch(). Nobody is notified, and nothing exported."""
+
+def check_scratch(
+    scratch: Database,
+    config: Config,
+    listeners: Listeners | None = None,
+    *,
+    once: bool = False,
+    is_from_wiki: bool = False,
+) -> None:
+    """Check every directive of a store from Database.scratch(). Nobody is notified, and nothing exported.
+
+    With `once`, no finding is rechecked.
+    """
     settings = crawl_settings(config)
     settings.setdict(_NO_OUTPUT, priority="cmdline")
-    run_spider(_TrialSpider, scratch, settings, listeners, force=True)
+    run_spider(_TrialSpider, scratch, settings, listeners, force=True, once=once, is_from_wiki=is_from_wiki)
 
 
 def run_trial(scratch: Database, config: Config, directive: Directive) -> Observation:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from taintcrawl.directives.formulas import read_formula
-from taintcrawl.directives.marking import with_markers
+from taintcrawl.directives.marking import marker_round
 from taintcrawl.directives.markup import HTML, MARKDOWN, WIKITEXT
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.rewrite import rewritten
@@ -53,7 +53,9 @@ def outline(html):
 
 def marked(text, directive, markup=MARKDOWN):
     start = text.index("5,000")
-    return with_markers(text, markup, [((start, start + 5), directive)])
+    span = start, start + 5
+    marker = marker_round(text, markup, markup.structure(text), span, directive, text[slice(*span)])
+    return text[:start] + marker + text[span[1] :]
 
 
 @pytest.mark.parametrize("markup", [MARKDOWN, HTML, WIKITEXT])

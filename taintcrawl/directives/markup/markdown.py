@@ -19,6 +19,7 @@ from taintcrawl.directives.markup.model import (
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _FRONT_MATTER = re.compile(
@@ -46,17 +47,19 @@ _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 class Markdown:
     name = "Markdown"
 
-    def structure(self, text: str) -> Structure:
-        front = _FRONT_MATTER.match(text)
-        skipped = front.end() if front else int(text.startswith("\ufeff"))
+    def blocks(self, text: str) -> "Iterator[tuple[Token, Span]]":
+        """The parser's tokens, each with the lines that it covers. One that closes a block covers none."""
+        skipped = _body_start(text)
         starts = [skipped, *(found.end() for found in _LINE_END.finditer(text, skipped)), len(text)]
-        code: list[Span] = [(0, skipped)]
+        for token in _block_parser().parse(_INDENTS_PROSE.sub(r"\1-   x ", text[skipped:])):
+            first, last = token.map or (0, 0)
+            yield token, (starts[first], starts[min(last, len(starts) - 1)])
+
+    def structure(self, text: str) -> Structure:
+        code: list[Span] = [(0, _body_start(text))]
         rows: list[Span] = []
         raw: list[Span] = []
-        for token in _block_parser().parse(_INDENTS_PROSE.sub(r"\1-   x ", text[skipped:])):
-            if not token.map:
-                continue
-            span = starts[token.map[0]], starts[min(token.map[1], len(starts) - 1)]
+        for token, span in self.blocks(text):
             if token.type in ("fence", "code_block"):
                 code.append(span)
             elif token.type == "html_block":
@@ -89,6 +92,11 @@ class Markdown:
     def comment_prefix(self, before: str) -> str:
         """A comment that opens a line would make all of that line HTML. <wbr> shows nothing."""
         return "<wbr>" if _OPENS_BLOCK.fullmatch(before) else ""
+
+
+def _body_start(text: str) -> int:
+    front = _FRONT_MATTER.match(text)
+    return front.end() if front else int(text.startswith("\ufeff"))
 
 
 @cache

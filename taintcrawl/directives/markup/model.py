@@ -28,6 +28,13 @@ class Spans:
         index = bisect_right(self._starts, position)
         return index > 0 and position < self._ends[index - 1]
 
+    def outside(self, start: int, end: int) -> Iterator[Span]:
+        """The parts of a stretch that are in none of these."""
+        for index in range(bisect_right(self._ends, start), bisect_right(self._starts, end)):
+            yield start, max(start, self._starts[index])
+            start = self._ends[index]
+        yield start, max(start, end)
+
     def __iter__(self) -> Iterator[Span]:
         return zip(self._starts, self._ends, strict=True)
 

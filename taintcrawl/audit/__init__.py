@@ -1,0 +1,1 @@
+"""Checking the figures and citations of an article that has no directives."""
