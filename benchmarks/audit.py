@@ -85,7 +85,7 @@ def serving(folder: Path) -> Iterator[str]:
 
 
 def audited(wanted: list[Claim]) -> Iterator[tuple[Claim, str, dict[str, Any], bytes]]:
-    """For each claim and each of its sources, the finding on its figure. That is empty if it saw no figure."""
+    """For each claim and each of its sources, the finding on its figure, or an empty one."""
     with tempfile.TemporaryDirectory() as root, serving(Path(root)) as origin:
         (articles := Path(root, "articles")).mkdir()
         cases = {}
@@ -143,7 +143,7 @@ def measure(part: str, *, verbose: bool = False) -> dict[str, tuple[int, int]]:
             said += " at another cell" * (not is_right)
         if verbose:
             print(
-                f"{group}: {said}: {claim['id']} {claim['figure']}: {finding.get('detail')} {finding.get('directive')}"
+                f"{group}: {said}:", claim["id"], claim["figure"], *map(finding.get, ("detail", "directive"))
             )
     return {
         "a supported figure's directive reads the labelled cell": (
@@ -192,9 +192,7 @@ def main() -> None:
     pages = sum(len(sources_of(each)) for each in claims("tables.jsonl", part)) + len(
         claims("prose.jsonl", "all")
     )
-    print(
-        f"| CPU for an article, with fetching and all its figures | {1000 * (used.ru_utime + used.ru_stime) / pages:.0f} ms | {pages:,} |"
-    )
+    print(f"| CPU for a whole article | {1000 * sum(used[:2]) / pages:.0f} ms | {pages:,} |")
     print(*cost_by_size(), sep="\n")
 
 

@@ -103,7 +103,7 @@ def _directives(document: Document, chain: Directive, place: Located) -> Iterato
 
 
 def _outdated(document: Document, chain: Directive, question: Question, old: Located, new: Located) -> Answer:
-    """The old cell shows which options spell the author's figure and period, and `latest` then reads the new."""
+    """The old cell shows which options spell the figure and its period. `latest` then reads the new one."""
     answer = _reading(document, chain, question, new, FigureVerdict.OUTDATED)
     pinned = next((each for each in _directives(document, chain, old) if not each.follows_latest), None)
     latest = next((each for each in _directives(document, chain, new) if each.follows_latest), None)

@@ -117,6 +117,10 @@ class Document:
             self._views[derive] = derive(self)
         return cast(T, self._views[derive])
 
+    def forget_views(self) -> None:
+        """A view that points back at it keeps its tree, whose size the garbage collector does not see."""
+        self._views.clear()
+
     def with_tree(self, tree: Element) -> "Document":
         """A copy that is read from `tree` alone, which the caller may change."""
         text = self.format.text if self.parsed is None else None

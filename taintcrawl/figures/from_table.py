@@ -290,8 +290,8 @@ class TableFigures:
     def later_cells(self, cell: Cell) -> list[tuple[Period, Cell]]:
         """The later periods of its series that have a figure, in order."""
         table, own = self.table, cell.dating
-        if not (own and own.label and (period := self._sure(own.label))):
-            return []
+        if not (own and own.label and (period := self._sure(own.label))) or period.frequency > 5:
+            return []  # one span of years does not succeed another
         by_row, words = table.row_dating(cell.row), all_stems(table.columns[cell.column].headings)
         columns = [
             at

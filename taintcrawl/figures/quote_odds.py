@@ -4,7 +4,7 @@ The weights are logarithms of odds. They were fitted on two thirds of the tables
 """
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import product
 from math import exp, log
@@ -43,56 +43,19 @@ class Support(NamedTuple):
     coarser: float = 0
     same_unit: float = 0
     other_unit: float = 0
+    no_percent: float = 0  # the figure is a percentage, as other columns are, but not this one
     unexplained: float = 0  # words of its clause that are labels of other rows or columns
 
 
-ROW_WEIGHTS = Naming(
-    own=0.8,
-    shared=0.4,
-    other=1.4,
-    context=-0.2,
-    rarity=0.7,
-    beside=0.6,
-    whole=-0.2,
-    unnamed=-1.2,
-    unsaid=0.9,
-    margin=-2.7,
-    own_period=4.0,
-    shared_period=1.4,
-    other_period=1.7,
-    context_period=1.2,
-    wrong_period=0.0,
-    newest=0.2,
-)
-COLUMN_WEIGHTS = ROW_WEIGHTS
-WEIGHTS = Support(
-    base=-1.7,
-    size=-1.0,
-    topic=4.2,
-    title=2.3,
-    is_change=-0.7,
-    anchored=0.2,
-    unanchored=-0.9,
-    same_row=1.3,
-    same_column=1.5,
-    apart=-1.7,
-    taken=-5.2,
-    in_order=3.5,
-    same_group=1.5,
-    negated=-0.9,
-    finer=-1.1,
-    coarser=-2.6,
-    same_unit=0.9,
-    other_unit=-2.9,
-    unexplained=-1.3,
-)
+NAMING_WEIGHTS = Naming(own=1.0, shared=0.6, other=1.5, context=-0.6, rarity=0.6, beside=0.6, whole=-0.3, unnamed=-1.2, unsaid=0.9, margin=-2.4, own_period=3.9, shared_period=1.5, other_period=1.5, context_period=1.1, wrong_period=-0.1, newest=0.1,)
+WEIGHTS = Support(base=-1.0, size=-1.0, topic=3.8, title=2.7, is_change=-0.5, anchored=0.2, unanchored=-1.0, same_row=1.3, same_column=1.7, apart=-1.4, taken=-5.2, in_order=2.9, same_group=1.4, negated=-1.0, finer=-1.2, coarser=-2.5, same_unit=0.1, other_unit=-3.4, no_percent=-1.8, unexplained=-1.2,)
 IN_TABLE = 3.3  # times the fitted odds, as an author cites a source for its figures
 NEAR_MISS = 7.2  # the odds of a number that is near the cell's, against those of any number
 NEAR = 0.25  # the share by which a misquoted or revised figure is off, at most
 FAR_OFF = 0.004  # the odds that it is off by more
 MOST_PRECISE = 3000  # beyond this, a longer number is no better evidence that the labels do not matter
 _NEGATIONS = frozenset(map(word_key, listed("labels", "negations")))
-_MOST_PLACES = 2000
+_MOST_PLACES = 60  # of the best-named cells with a like number
 _BEST = 6  # rows, and columns
 
 
@@ -119,9 +82,9 @@ class Weighing:
         self.table, self.mentions = table, mentions
         self.rows, self.columns = table.rows.namings(mentions), table.columns.namings(mentions)
         self._row_marks = list(
-            map({each: dot(ROW_WEIGHTS, each) for each in set(self.rows)}.__getitem__, self.rows)
+            map({each: dot(NAMING_WEIGHTS, each) for each in set(self.rows)}.__getitem__, self.rows)
         )
-        self._column_marks = [dot(COLUMN_WEIGHTS, each) for each in self.columns]
+        self._column_marks = [dot(NAMING_WEIGHTS, each) for each in self.columns]
         self._own = {word for word, each in mentions.words.items() if each.zone is Zone.OWN}
         self._labelled = self._own & (table.rows.vocabulary | table.columns.vocabulary) - table.title_words
 
@@ -159,6 +122,7 @@ class Weighing:
             coarser=last_digit(amount) > last_digit(quote.readings[0]).scaleb(quote.power),
             same_unit=bool(unit & quote.unit),
             other_unit=bool(unit and not unit & quote.unit and (quote.unit or "%" in unit)),
+            no_percent=quote.is_percent and not unit and self.table.has_percentages,
             unexplained=min(len(self._labelled - named), 4),
         )
 
@@ -214,24 +178,26 @@ class Weighing:
             return False
         return row.own + row.shared + row.other + row.context > 0 or not row.unnamed
 
+    def _best(self, places: Iterable[Place]) -> list[Place]:
+        return heapq.nlargest(_MOST_PLACES, places, key=self.mark)
+
+    def _odds_of(self, place: Place, anchors: Anchors, table: Support) -> float:
+        return exp(self.mark(place) + dot(WEIGHTS, self.of_cell(place, anchors, table)))
+
     def odds(self, anchors: Anchors, others: int) -> Odds:
         table, quote = self.table, self.mentions.quote
         setting = self.of_table(anchors, others)
         fitting, near = {}, {}
-        reach = max(NEAR, 1 / quote.precision)
-        for place in sorted(table.near(quote, reach), key=self.mark, reverse=True)[:_MOST_PLACES]:
-            amounts = list(table.amounts(place, quote))
-            sizes = (abs(float(each)) / 10.0**quote.power for each in amounts)
-            if table.fits(place, quote):
-                chance = min(3.0 * quote.precision, MOST_PRECISE)
-                fitting[place] = chance * exp(
-                    self.mark(place) + dot(WEIGHTS, self.of_cell(place, anchors, setting))
-                )
-            elif any(abs(size - abs(float(own))) <= NEAR * size for size in sizes for own in quote.readings):
-                chance = NEAR_MISS
-                near[place] = chance * exp(
-                    self.mark(place) + dot(WEIGHTS, self.of_cell(place, anchors, setting))
-                )
+        close = filter(
+            lambda each: table.fits(each, quote), self._best(table.near(quote, 1 / quote.precision))
+        )
+        for place in close:
+            fitting[place] = min(3 * quote.precision, MOST_PRECISE) * self._odds_of(place, anchors, setting)
+        for place in self._best(table.near(quote, 2 * NEAR)):
+            sizes = (abs(float(each)) / 10.0**quote.power for each in table.amounts(place, quote))
+            gaps = (abs(size - abs(float(own))) - NEAR * size for size in sizes for own in quote.readings)
+            if place not in fitting and min(gaps) <= 0 and not table.fits(place, quote):
+                near[place] = NEAR_MISS * self._odds_of(place, anchors, setting)
         every = sum(map(exp, self._row_marks)) * sum(
             exp(self._column_marks[at]) for at in table.value_columns
         )

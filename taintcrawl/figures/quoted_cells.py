@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from math import log
 from typing import NamedTuple
 
@@ -65,6 +65,7 @@ class Axis:
         self._known = set(self.periods) - {None}
         self.has_series = len(self._known) > 1
         self.labels = [tuple(dict.fromkeys(filter(_is_worded, each))) for each in labels]
+        self._kinds = set(zip(self.labels, self.periods, strict=True))
         counts = Counter(label for each in self.labels for label in each)
         words = {label: _words_of(label) for label in counts}
         having = Counter[str]()
@@ -89,11 +90,12 @@ class Axis:
     def namings(self, mentions: Mentions) -> list[Naming]:
         by_label = {label: _label_naming(each, mentions) for label, each in self._read.items()}
         by_period = {each: self._period_naming(each, mentions) for each in self._known if each}
-        combined: dict[object, Naming] = {}
-        for key in zip(self.labels, self.periods, strict=True):
-            if key not in combined:
-                parts = [*map(by_label.__getitem__, key[0]), by_period[key[1]] if key[1] else Naming()]
-                combined[key] = Naming(*map(sum, zip(*parts, strict=True)))
+        combined = {}
+        for labels, period in self._kinds:
+            parts = [*map(by_label.__getitem__, labels), *([by_period[period]] if period else [])]
+            combined[labels, period] = (
+                parts[0] if len(parts) == 1 else Naming(*map(sum, zip(Naming(), *parts, strict=True)))
+            )
         return [combined[key] for key in zip(self.labels, self.periods, strict=True)]
 
     def _period_naming(self, period: Period, mentions: Mentions) -> Naming:
@@ -130,7 +132,14 @@ def _words_of(label: str) -> frozenset[str]:
     return frozenset(key for key, _ in keyed_words(label) if not re.fullmatch(r"(?:19|20)\d\d", key))
 
 
+@cache
+def _unnamed(is_unsaid: bool, is_margin: bool) -> Naming:
+    return Naming(unnamed=not is_unsaid, unsaid=is_unsaid, margin=is_margin)
+
+
 def _label_naming(label: _Label, mentions: Mentions) -> Naming:
+    if label.words.keys().isdisjoint(mentions.words) and label.initials not in mentions.initials:
+        return _unnamed(label.is_unsaid, not _MARGINS.isdisjoint(label.words))
     shares, beside, quote = [0.0] * len(Zone), 0.0, mentions.quote
     for word, share in label.words.items():
         if mention := mentions.initials.get(label.initials) or mentions.words.get(word):
@@ -148,7 +157,6 @@ def _label_naming(label: _Label, mentions: Mentions) -> Naming:
         beside=beside,
         margin=not said and not _MARGINS.isdisjoint(label.words),
         whole=said > 0.99,
-        unnamed=not (any(shares) or label.is_unsaid),
         unsaid=label.is_unsaid and not said,
     )
 
@@ -176,6 +184,10 @@ class QuotedTable:
         is_cube = table.grid.value_column is not None
         labels = [() if is_cube or each.role is not Role.VALUE else each.headings for each in table.columns]
         return Axis(labels, [table.column_dating(at) for at in range(len(labels))])
+
+    @cached_property
+    def has_percentages(self) -> bool:
+        return any("%" in read_unit(text) for each in self.table.columns for text in each.headings)
 
     @cached_property
     def signed_columns(self) -> frozenset[int]:
@@ -238,7 +250,7 @@ class QuotedTable:
             quote.fits(each, is_signed=place[1] in self.signed_columns) for each in self.amounts(place, quote)
         )
 
-    def near(self, quote: Quote, share: float) -> Iterator[tuple[int, int]]:
+    def near(self, quote: Quote, share: float) -> set[tuple[int, int]]:
         """The cells whose size, under some multiplier, is within this share of the quote."""
         sizes, places = self._by_size
         found: set[tuple[int, int]] = set()
@@ -248,4 +260,4 @@ class QuotedTable:
                 found.update(
                     places[bisect_left(sizes, size * (1 - share)) : bisect_right(sizes, size * (1 + share))]
                 )
-        return iter(sorted(found))
+        return found

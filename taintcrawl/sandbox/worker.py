@@ -51,19 +51,18 @@ def serve(channel: socket.socket, selector_timeout: float, parse_timeout: float,
             cache.held.clear()
             continue
         function, keys, arguments, sent, forgotten = message
-        freed = sum(_size(cache.held.pop(key)) for key in forgotten)
-        if freed > LARGE_BODY:
-            gc.collect()  # a document's views refer back to it
+        for key in forgotten:
+            if isinstance(document := cache.held.pop(key), Document):
+                document.forget_views()
+                if len(document.data) > LARGE_BODY:
+                    del document
+                    gc.collect()
         cache.held.update(sent)
         # Like the selector's clock, this one ends the process; the parent reads which from the signal.
         signal.setitimer(signal.ITIMER_VIRTUAL, parse_timeout)
         result, error = _call(function, keys, arguments, cache)
         channel.sendall(frame(Reply(result, error, cache.parses, time.process_time())))
         cache.parses = 0
-
-
-def _size(held: bytes | Document) -> int:
-    return len(held if isinstance(held, bytes) else held.data)
 
 
 def _call(
