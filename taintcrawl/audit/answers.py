@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from taintcrawl.audit.findings import Answer, Excerpt, FigureVerdict
-from taintcrawl.audit.spelling import dating_for, rewrite_for
+from taintcrawl.authoring.spelling import dating_for, rewrite_for
 from taintcrawl.authoring.suggestions import directives_for
 from taintcrawl.directives.model import Directive
 from taintcrawl.documents.formats.zip import readable_members

@@ -3,19 +3,22 @@
 import difflib
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from taintcrawl.audit import report
-from taintcrawl.audit.editing import edited
+from taintcrawl.audit.editing import Edit, edited
 from taintcrawl.audit.findings import FAULTS
-from taintcrawl.audit.run import Audit, Audited
+from taintcrawl.audit.run import Audit
 from taintcrawl.config import Config
-from taintcrawl.destinations import Destination
+from taintcrawl.destinations import Destination, PageText
 from taintcrawl.destinations.folder import Folder, replace_file
 from taintcrawl.directives.scan import Lines
 from taintcrawl.errors import TaintcrawlError
+from taintcrawl.files.baselines import add_baselines
+from taintcrawl.files.lock import LOCK, Lock, read_lock
 from taintcrawl.services.runner import tune_process
 from taintcrawl.store.database import Database
 from taintcrawl.ui.cli.output import json_option, note, print_json, say
@@ -73,6 +76,7 @@ def audit_command(
     destination = (
         _wiki(config, titles, categories, max_edits) if is_wiki else Folder(paths, config.max_page_bytes)
     )
+    lock = read_lock(LOCK) if edits and not is_wiki else Lock()
     with Database.scratch() as scratch:
         audits = Audit(scratch, config, _Progress(), is_wiki=is_wiki).run(destination)
     records = [record for each in audits for record in report.records_of(each)]
@@ -84,8 +88,15 @@ def audit_command(
             say(line)
     if output:
         replace_file(output, report.as_html(audits, report.tally(records)))
+    recorded = len(lock.subjects)
     for each in audits if edits else ():
-        _edit(destination, each, update=update, dry_run=dry_run, to_stdout=not as_json)
+        if not (page := each.page):
+            continue
+        edit = edited(each, update=update)
+        if _apply(destination, page, edit, dry_run=dry_run, to_stdout=not as_json) and not is_wiki:
+            add_baselines(lock, replace(page, text=edit.text), edit.readings)
+    if len(lock.subjects) > recorded:
+        replace_file(LOCK, lock.text())
     (note if as_json else say)(report.tally(records))
     if any(each["verdict"] in (*FAULTS, report.UNREADABLE) for each in records):
         raise click.exceptions.Exit(1)
@@ -100,29 +111,23 @@ def _wiki(
     return WikiDestination(Wiki(config), config.wiki_namespaces.split(","), Scope(titles, categories), most)
 
 
-def _edit(
-    destination: Destination, audited: Audited, *, update: bool, dry_run: bool, to_stdout: bool
-) -> None:
-    if not (page := audited.page):
-        return
-    edit, lines = edited(audited, update=update), Lines(page.text)
+def _apply(destination: Destination, page: PageText, edit: Edit, *, dry_run: bool, to_stdout: bool) -> bool:
+    """Whether the page has been written."""
+    lines = Lines(page.text)
     for claim, reason in edit.left:
         note(f"{page.title}:{lines.locate(claim.span[0])[0]}: {claim.figure.text} is left alone: {reason}")
     if edit.text == page.text:
-        return
-    if (
-        obstacle := destination.obstacle(page)
-        if dry_run
-        else destination.write(page, edit.text, summary_of(edit.summary, edit.urls))
-    ):
+        return False
+    summary = summary_of(f"Audit: {edit.summary}", (each.src for each in edit.readings))
+    if obstacle := destination.obstacle(page) if dry_run else destination.write(page, edit.text, summary):
         note(f"{page.title} is not written: {obstacle}")
     elif dry_run:
-        for line in difflib.unified_diff(
-            page.text.splitlines(), edit.text.splitlines(), page.title, page.title, n=0, lineterm=""
-        ):
+        old, new = page.text.splitlines(), edit.text.splitlines()
+        for line in difflib.unified_diff(old, new, page.title, page.title, n=0, lineterm=""):
             (say if to_stdout else note)(line)
     else:
-        note(f"{page.title}: {edit.summary.removeprefix('Audit: ')}")
+        note(f"{page.title}: {edit.summary}")
+    return not (obstacle or dry_run)
 
 
 class _Progress:

@@ -5,13 +5,17 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from taintcrawl.audit.claims import Claim
-from taintcrawl.audit.findings import Answer, CitationVerdict, FigureVerdict, Rewrite
+from taintcrawl.audit.findings import Answer, CitationVerdict, FigureVerdict
 from taintcrawl.audit.run import Audited
+from taintcrawl.authoring.spelling import Rewrite
+from taintcrawl.checking.model import Extraction
 from taintcrawl.destinations import PageText
 from taintcrawl.directives.markers import line_before, replaced
 from taintcrawl.directives.marking import marker_round
 from taintcrawl.directives.markup import Span, Spans
+from taintcrawl.directives.model import Directive
 from taintcrawl.directives.slots import marked_slots
+from taintcrawl.ui.cli.output import counted
 
 _PLAIN = re.compile(r"(?:[\w\s.,'’/+−–-]|&#?\w+;)+")
 
@@ -19,7 +23,7 @@ _PLAIN = re.compile(r"(?:[\w\s.,'’/+−–-]|&#?\w+;)+")
 class Edit(NamedTuple):
     text: str
     summary: str
-    urls: list[str]
+    readings: dict[Directive, Extraction]  # behind its markers
     left: list[tuple[Claim, str]]  # the figures that stay as they are, each with the reason
 
 
@@ -29,7 +33,7 @@ def edited(audited: Audited, *, update: bool) -> Edit:
     structure = page.markup.structure(page.text)
     taken = Spans((each.start, each.end) for each in marked_slots(page.text, page.markup, len(page.text)))
     wanted: dict[Span, Rewrite] = {}
-    left, updates, urls, marked = [], [], [], 0
+    left, updates, marked = [], [], 0
     dated = _by_period(audited)
     for claim, answer in zip(audited.claims, audited.answers, strict=True):
         is_due = answer.verdict is FigureVerdict.SUPPORTED or (
@@ -42,7 +46,6 @@ def edited(audited: Audited, *, update: bool) -> Edit:
             continue
         assert answer.figure
         wanted[claim.digits] = answer.figure
-        urls.append(answer.figure.directive.src)
         if answer.verdict is FigureVerdict.SUPPORTED:
             marked += 1
             continue
@@ -62,12 +65,13 @@ def edited(audited: Audited, *, update: bool) -> Edit:
         if update and state.verdict is CitationVerdict.MOVED and citation.span[0] not in taken
     ]
     parts = (
-        f"mark {marked} figure(s)" * bool(marked),
+        f"mark {counted(marked, 'figure')}" * bool(marked),
         *updates,
-        f"update {len(moved)} link(s)" * bool(moved),
+        f"update {counted(len(moved), 'link')}" * bool(moved),
     )
-    summary = "Audit: " + "; ".join(filter(None, parts))
-    return Edit(replaced(page.text, sorted([*changes, *moved])), summary, urls, left)
+    summary = "; ".join(filter(None, parts))
+    readings = {each.directive: each.values for each in wanted.values()}
+    return Edit(replaced(page.text, sorted([*changes, *moved])), summary, readings, left)
 
 
 def _written(page: PageText, span: Span, rewrite: Rewrite) -> str:

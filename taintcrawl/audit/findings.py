@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+from taintcrawl.authoring.spelling import Rewrite
 from taintcrawl.directives.model import Directive
 
 
@@ -38,13 +39,6 @@ class Excerpt(NamedTuple):
     title: str
     rows: list[list[str]]
     marked: tuple[int, int]
-
-
-class Rewrite(NamedTuple):
-    """What a marker holds, and the directive that shows it so."""
-
-    directive: Directive
-    text: str
 
 
 @dataclass(frozen=True, slots=True)

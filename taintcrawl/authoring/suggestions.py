@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise, takewhile, zip_longest
 from typing import Any
 
+from taintcrawl.authoring.spelling import rewrite_for
 from taintcrawl.checking.extraction import extract
 from taintcrawl.checking.guards import guard_values
 from taintcrawl.checking.model import CheckFailedError
@@ -17,8 +18,11 @@ from taintcrawl.documents.model import Document, Kind, TreeType
 from taintcrawl.documents.tables.cell import Cell
 from taintcrawl.documents.tables.naming import queries_for
 from taintcrawl.documents.text import collapse, element_text
+from taintcrawl.figures.mentions import keyed_words, quoted_figure
 from taintcrawl.figures.places import Located, Places
+from taintcrawl.figures.quoted import places_fitting
 from taintcrawl.quantities.labels import stems_of
+from taintcrawl.quantities.quotes import quotes_in
 from taintcrawl.quantities.words import fold
 from taintcrawl.selectors.phrases import phrase_regexes
 from taintcrawl.selectors.select import select_items
@@ -48,7 +52,8 @@ class Suggestion:
 def suggest_directives(document: Document, chain: Directive, value: str, near: str = "") -> list[Suggestion]:
     """Directives that end `chain` by reading exactly `value`: the best for each place, then the others.
 
-    With `near`, only for the places whose context has those words.
+    With `near`, only for the places whose context has those words. A value that stands nowhere as it is
+    written is taken to be rounded or scaled, and its directives get the options that show it so.
     """
     value = collapse(value)
     by_place = [
@@ -58,8 +63,30 @@ def suggest_directives(document: Document, chain: Directive, value: str, near: s
         if (found := list(islice(directives_for(member, chain, place), _MAX_SUGGESTIONS)))
         for context in [place.figure.describe()]
     ]
+    by_place = by_place or list(islice(_as_quoted(document, chain, value, near), _MAX_PLACES))
     ranked = (each for rank in zip_longest(*by_place) for each in rank if each)
     return list(islice({each.directive: each for each in ranked}.values(), _MAX_SUGGESTIONS))
+
+
+def _as_quoted(document: Document, chain: Directive, value: str, near: str) -> Iterator[list[Suggestion]]:
+    if len(quotes := quotes_in(value)) != 1:
+        return
+    wanted, digits = quoted_figure(value, quotes[0], (near,)), value[slice(*quotes[0].digits)]
+    words = {key for key, _ in keyed_words(near)}
+    for glob, member in readable_members(document):
+        for place in islice(places_fitting(wanted, member), 10 * _MAX_PLACES):
+            figure, whole = place.figure, member.view(Places).in_whole_page(place)
+            named = {
+                key for key, _ in keyed_words(" ".join((figure.describe(), *figure.labels, *figure.titles)))
+            }
+            if words and not words & named:
+                continue
+            directives = islice(directives_for(member, chain, whole), 2)
+            spelt = ((rewrite_for(member, each, wanted, digits) or (each,))[0] for each in directives)
+            if found := [
+                Suggestion(replace(each, file=glob), f"{figure.describe()}: {figure.text}") for each in spelt
+            ]:
+                yield found
 
 
 def _places(document: Document, chain: Directive, value: str, near: str) -> list[Located]:

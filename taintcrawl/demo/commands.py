@@ -10,8 +10,11 @@ from pathlib import Path
 import click
 
 from taintcrawl.api import Store
+from taintcrawl.audit import report
+from taintcrawl.audit.run import Audit
 from taintcrawl.config import Config
 from taintcrawl.demo.site import DemoSite, serve_demo
+from taintcrawl.destinations.folder import Folder
 from taintcrawl.errors import TaintcrawlError
 from taintcrawl.files.lock import LOCK
 from taintcrawl.files.refresh import refresh_files
@@ -32,7 +35,7 @@ from taintcrawl.ui.cli.reports import print_changes, print_figures, print_page, 
     help="Only serve the site, to try things on.",
 )
 def demo_command(port: int | None) -> None:
-    """Serve a bundled statistics site, check it, publish a new release, and check again.
+    """Audit an article against a bundled statistics site, then watch that site publish a release.
 
     It needs no network, and leaves your store alone.
 
@@ -48,28 +51,29 @@ def demo_command(port: int | None) -> None:
         serve_demo(Path(folder)) as site,
         Database.scratch() as database,
     ):
+        _show_an_audit(site, config)
         store = Store(database, config)
         site.publish(2025)
-        _step("1. Two pages say where their facts come from")
+        _step("2. Two pages say where their facts come from")
         for title, text in site.wiki_pages().items():
             store.put(title, text)
             say(f"{title}: {text}")
 
-        _step("2. The first check extracts the value; a person confirms the new watch")
+        _step("3. The first check extracts the value; a person confirms the new watch")
         _check(store, site)
         store.clear("Residence")
         print_page(store.page("Examplia"))
 
-        _step("3. Nothing has changed, so a check costs only HEAD requests")
+        _step("4. Nothing has changed, so a check costs only HEAD requests")
         _check(store, site)
 
-        _step("4. The office publishes a new release, and changes its method")
+        _step("5. The office publishes a new release, and changes its method")
         site.publish(2026)
         _check(store, site)
         print_page(store.page("Examplia"))
         print_page(store.page("Residence"))
 
-        _step("5. The diff shows the reviewer what changed")
+        _step("6. The diff shows the reviewer what changed")
         print_changes(page_changes(database, config, "Residence"))
         _show_a_dataset(site, config)
         return _show_a_file(site, config)
@@ -86,17 +90,29 @@ def _serve(port: int) -> None:
         threading.Event().wait()
 
 
+def _show_an_audit(site: DemoSite, config: Config) -> None:
+    with tempfile.TemporaryDirectory() as folder, Database.scratch() as scratch:
+        site.publish(2026)
+        _step("1. `taintcrawl audit` checks an article that has no directives against its sources")
+        (page := Path(folder, "northby.md")).write_text(site.article())
+        say(site.article())
+        (audited,) = Audit(scratch, config, lambda *_: None).run(Folder([page], config.max_page_bytes))
+        records = report.records_of(replace(audited, title=page.name))
+        for line in (*report.lines_of(records), report.tally(records)):
+            say(line)
+
+
 def _show_a_dataset(site: DemoSite, config: Config) -> None:
     with Database.scratch() as database:
         store = Store(database, config)
         site.publish(2025)
-        _step("6. A dataset: one directive reads every town, and one template serves their pages")
+        _step("7. A dataset: one directive reads every town, and one template serves their pages")
         for title, text in site.dataset_pages().items():
             store.put(title, text)
             say(f"{title}: {text}")
         _check(store, site)
 
-        _step("7. A new year comes with one cell blank; that town keeps its old figure and its old year")
+        _step("8. A new year comes with one cell blank; that town keeps its old figure and its old year")
         site.publish(2026)
         _check(store, site)
         print_figures(list(figure_records(open_dataset(database, "pop")[1])))
@@ -108,12 +124,12 @@ def _show_a_file(site: DemoSite, config: Config) -> None:
     with tempfile.TemporaryDirectory() as folder:
         page, lock = Path(folder, "examplia.md"), Path(folder, LOCK)
         site.publish(2025)
-        _step("8. A Markdown file needs no store: a marker stands round its figure")
+        _step("9. A Markdown file needs no store: a marker stands round its figure")
         page.write_text(site.markdown())
         say(site.markdown())
         refresh_files([page], lock, config, write=True)
 
-        _step("9. After the next release, `taintcrawl files --write` rewrites only the figure")
+        _step("10. After the next release, `taintcrawl files --write` rewrites only the figure")
         site.publish(2026)
         for finding in refresh_files([page], lock, config, write=True).findings:
             say(line_of(replace(finding, file=page.name)))

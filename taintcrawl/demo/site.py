@@ -63,6 +63,15 @@ class DemoSite:
             "Residence": f"Six months make you a resident.{{{{TAINT:{self.url}method.html}}}}",
         }
 
+    def article(self) -> str:
+        return (
+            "# Northby\n\n"
+            f"As of 2025, Northby has 718,000 inhabitants ([towns]({self.url}towns.csv)).\n"
+            f"In 2025, Westport had 283,709 inhabitants ([towns]({self.url}towns.csv)).\n"
+            f"In 2026 the whole country had [5.59 million residents]({self.url}population-2026.html).\n"
+            f"The first count is in [an old report]({self.url}reports/1990.html).\n"
+        )
+
     def markdown(self) -> str:
         marker = f"<!--EXTRACT:{self.url}|latest:Population|row=Whole country|scale=million|decimals=2-->"
         return f"Examplia has {marker}5.55<!--/--> million inhabitants."

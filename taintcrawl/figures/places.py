@@ -130,7 +130,7 @@ class Places:
         if not (self.is_html or self.is_large) and text and self.tables:
             others = [*element.itersiblings("*", preceding=True)][::-1] if element.tag == "td" else []
             row = next(element.iterancestors("tr"), element)
-            if cell := self._cell_in_line(text, " ".join(map(visible_text, others)), visible_text(row)):
+            if cell := self.cell_in_line(text, " ".join(map(visible_text, others)), visible_text(row)):
                 return cell
         return self.in_text(self._text_round(element), element, text)
 
@@ -210,7 +210,7 @@ class Places:
     def cells_showing(self, text: str) -> Iterator[Cell]:
         return (cell for table in self.tables for cell in cells_showing(table, text))
 
-    def _cell_in_line(self, text: str, before: str, line: str) -> Located | None:
+    def cell_in_line(self, text: str, before: str, line: str) -> Located | None:
         """The tables of a file do not know its tree or its text, so the cell is found by its row's labels."""
         line = collapse(line)
 
@@ -233,7 +233,7 @@ class Places:
             fields = (each for each in self.document.tree.iter("*") if (each.text or "").strip() == text)
             found = list(islice(fields, 2))
             return self.of_element(found[0], text) if len(found) == 1 else Located(Figure(text))
-        if cell := self._cell_in_line(text, before, line):
+        if cell := self.cell_in_line(text, before, line):
             return cell
         start = self.text.text.replace("\n", " ").find(collapse(line))
         offset = self.text.text.find(text, start + len(collapse(before)))

@@ -26,7 +26,7 @@ class Support(NamedTuple):
     """What speaks for a cell apart from its labels."""
 
     base: float = 1
-    size: float = 0  # the logarithm of the number of cells
+    size: float = 0  # the logarithm of the number of cells. Where no period is named, a series counts less.
     topic: float = 0  # the share of the sentence's words that the table has
     title: float = 0  # the share of the title's words that the sentence or its context has
     is_change: float = 0  # the figure is worded as a change, and the table does not use that word
@@ -47,8 +47,46 @@ class Support(NamedTuple):
     unexplained: float = 0  # words of its clause that are labels of other rows or columns
 
 
-NAMING_WEIGHTS = Naming(own=1.0, shared=0.6, other=1.5, context=-0.6, rarity=0.6, beside=0.6, whole=-0.3, unnamed=-1.2, unsaid=0.9, margin=-2.4, own_period=3.9, shared_period=1.5, other_period=1.5, context_period=1.1, wrong_period=-0.1, newest=0.1,)
-WEIGHTS = Support(base=-1.0, size=-1.0, topic=3.8, title=2.7, is_change=-0.5, anchored=0.2, unanchored=-1.0, same_row=1.3, same_column=1.7, apart=-1.4, taken=-5.2, in_order=2.9, same_group=1.4, negated=-1.0, finer=-1.2, coarser=-2.5, same_unit=0.1, other_unit=-3.4, no_percent=-1.8, unexplained=-1.2,)
+NAMING_WEIGHTS = Naming(
+    own=0.4,
+    shared=0.4,
+    other=1.5,
+    context=-0.3,
+    rarity=0.7,
+    beside=1.1,
+    whole=-0.3,
+    unnamed=-1.2,
+    unsaid=0.9,
+    margin=-2.4,
+    displaced=0.3,
+    own_period=4.0,
+    shared_period=1.4,
+    other_period=1.6,
+    context_period=1.2,
+    wrong_period=-0.1,
+)
+WEIGHTS = Support(
+    base=-1.3,
+    size=-1.0,
+    topic=4.5,
+    title=2.1,
+    is_change=-0.5,
+    anchored=0.1,
+    unanchored=-0.8,
+    same_row=1.3,
+    same_column=1.6,
+    apart=-1.7,
+    taken=-5.1,
+    in_order=3.4,
+    same_group=1.5,
+    negated=-0.9,
+    finer=-1.1,
+    coarser=-2.5,
+    same_unit=0.1,
+    other_unit=-3.2,
+    no_percent=-1.6,
+    unexplained=-1.3,
+)
 IN_TABLE = 3.3  # times the fitted odds, as an author cites a source for its figures
 NEAR_MISS = 7.2  # the odds of a number that is near the cell's, against those of any number
 NEAR = 0.25  # the share by which a misquoted or revised figure is off, at most
@@ -85,6 +123,7 @@ class Weighing:
             map({each: dot(NAMING_WEIGHTS, each) for each in set(self.rows)}.__getitem__, self.rows)
         )
         self._column_marks = [dot(NAMING_WEIGHTS, each) for each in self.columns]
+        self._periods = max(table.rows.period_count, table.columns.period_count, 1)
         self._own = {word for word, each in mentions.words.items() if each.zone is Zone.OWN}
         self._labelled = self._own & (table.rows.vocabulary | table.columns.vocabulary) - table.title_words
 
@@ -93,7 +132,7 @@ class Weighing:
         said = {word for word, each in words.items() if each.zone is not Zone.CONTEXT and word.isalpha()}
         known = table.rows.vocabulary | table.columns.vocabulary | table.title_words
         return Support(
-            size=log(len(table.numbers) + 1),
+            size=log(len(table.numbers) + 1) - log(self._periods) / 2 * (not self.mentions.periods),
             topic=len(said & known) / (len(said) + 1),
             title=len(table.title_words & words.keys()) / (len(table.title_words) + 1),
             is_change=self.mentions.quote.is_change,
@@ -174,9 +213,14 @@ class Weighing:
         if row.wrong_period or column.wrong_period:
             return False
         is_undated = not (self.is_dated(place) or row.context_period or column.context_period)
-        if fully and is_undated and (self.table.rows.has_series or self.table.columns.has_series):
+        if fully and is_undated and self._periods > 1:
             return False
-        return row.own + row.shared + row.other + row.context > 0 or not row.unnamed
+        # "Oslo had 690,000 cars" does not contradict a table of its people.
+        topic = self.table.caption_words
+        if fully and topic and topic.isdisjoint(self.mentions.words) and not (column.own or column.shared):
+            return False
+        is_said = row.own + row.shared + row.other > 0
+        return is_said or not (row.displaced or (row.unnamed and not row.context))
 
     def _best(self, places: Iterable[Place]) -> list[Place]:
         return heapq.nlargest(_MOST_PLACES, places, key=self.mark)
@@ -187,17 +231,21 @@ class Weighing:
     def odds(self, anchors: Anchors, others: int) -> Odds:
         table, quote = self.table, self.mentions.quote
         setting = self.of_table(anchors, others)
-        fitting, near = {}, {}
+        fitting = {}
         close = filter(
             lambda each: table.fits(each, quote), self._best(table.near(quote, 1 / quote.precision))
         )
         for place in close:
             fitting[place] = min(3 * quote.precision, MOST_PRECISE) * self._odds_of(place, anchors, setting)
+        by_series: dict[object, Place] = {}
         for place in self._best(table.near(quote, 2 * NEAR)):
             sizes = (abs(float(each)) / 10.0**quote.power for each in table.amounts(place, quote))
             gaps = (abs(size - abs(float(own))) - NEAR * size for size in sizes for own in quote.readings)
-            if place not in fitting and min(gaps) <= 0 and not table.fits(place, quote):
-                near[place] = NEAR_MISS * self._odds_of(place, anchors, setting)
+            if min(gaps) <= 0 and not table.fits(place, quote):
+                # The periods of a series that the sentence does not name count as one.
+                is_named = self._periods < 2 or self.is_dated(place)
+                by_series.setdefault(place if is_named else self.labels_at(place), place)
+        near = {place: NEAR_MISS * self._odds_of(place, anchors, setting) for place in by_series.values()}
         every = sum(map(exp, self._row_marks)) * sum(
             exp(self._column_marks[at]) for at in table.value_columns
         )

@@ -76,6 +76,20 @@ def locate_quote(wanted: Figure, document: Document) -> Outcome:
     return Other(text.located(passage)) if passage else in_table
 
 
+def places_fitting(wanted: Figure, document: Document) -> Iterator[Located]:
+    """Every place that the quote may have been rounded from, the likeliest first. A person will choose."""
+    places, quote = document.view(Places), quote_of(wanted)
+    cells = [
+        (odds, Cell(each.weighing.table.table, *place))
+        for each in document.view(_Tables).weigh(wanted)
+        for place, odds in each.odds.fitting.items()
+    ]
+    yield from (places.of_cell(cell) for _, cell in sorted(cells, key=lambda each: -each[0]))
+    text = document.view(QuotedText)
+    found = (text.located(each) for each in text.passages if quote.fits(each.number))
+    yield from (each for each in found if not each.cell)
+
+
 def _in_tables(weighed: list[_Weighed], places: Places) -> Found | Other | Ambiguous | Missing:
     total = 1 / IN_TABLE + sum(each.odds.total for each in weighed)
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cache, cached_property, lru_cache
@@ -41,12 +41,12 @@ class Naming(NamedTuple):
     unnamed: float = 0  # labels of which no word stands anywhere
     unsaid: float = 0  # labels such as "Total"
     margin: float = 0  # labels such as "confidence interval", which the sentence does not name
+    displaced: float = 0  # labels that it does not name, while it names another in their place
     own_period: float = 0
     shared_period: float = 0
     other_period: float = 0  # it is named, for another figure
     context_period: float = 0
     wrong_period: float = 0  # the sentence names others of this table, or only others
-    newest: float = 0  # no period is named, and it has the newest
 
 
 class _Label(NamedTuple):
@@ -61,11 +61,14 @@ class Axis:
 
     def __init__(self, labels: Sequence[tuple[str, ...]], datings: Sequence[Dating | None]) -> None:
         self.periods = [each.label.period if each and each.label else None for each in datings]
-        self._newest = max((each.last for each in self.periods if each), default=None)
         self._known = set(self.periods) - {None}
-        self.has_series = len(self._known) > 1
+        self.period_count = len(self._known)
         self.labels = [tuple(dict.fromkeys(filter(_is_worded, each))) for each in labels]
         self._kinds = set(zip(self.labels, self.periods, strict=True))
+        self._depths = defaultdict[str, set[int]](set)  # counted from a row's last label
+        for each in set(self.labels):
+            for depth, label in enumerate(reversed(each)):
+                self._depths[label].add(depth)
         counts = Counter(label for each in self.labels for label in each)
         words = {label: _words_of(label) for label in counts}
         having = Counter[str]()
@@ -90,12 +93,27 @@ class Axis:
     def namings(self, mentions: Mentions) -> list[Naming]:
         by_label = {label: _label_naming(each, mentions) for label, each in self._read.items()}
         by_period = {each: self._period_naming(each, mentions) for each in self._known if each}
+        named = {
+            label for label, each in by_label.items() if each.own > 0.99 and not self._read[label].is_unsaid
+        }
+        taken = {depth for label in named for depth in self._depths[label]}
+
+        @cache
+        def of_labels(labels: tuple[str, ...]) -> list[Naming]:
+            parts = []
+            for depth, label in enumerate(reversed(labels)):
+                naming, read = by_label[label], self._read[label]
+                if depth in taken and not (naming.own or naming.shared or naming.other):
+                    naming = naming._replace(displaced=1)
+                elif naming.context > 0.99 and read.words.keys() <= mentions.subject:
+                    naming = Naming(own=1, rarity=read.rarity, whole=1)
+                parts.append(naming)
+            return parts
+
         combined = {}
         for labels, period in self._kinds:
-            parts = [*map(by_label.__getitem__, labels), *([by_period[period]] if period else [])]
-            combined[labels, period] = (
-                parts[0] if len(parts) == 1 else Naming(*map(sum, zip(Naming(), *parts, strict=True)))
-            )
+            parts = [*of_labels(labels), *([by_period[period]] if period else [])]
+            combined[labels, period] = parts[0] if len(parts) == 1 else _sum(tuple(parts))
         return [combined[key] for key in zip(self.labels, self.periods, strict=True)]
 
     def _period_naming(self, period: Period, mentions: Mentions) -> Naming:
@@ -108,8 +126,12 @@ class Axis:
             other_period=zone is Zone.OTHER,
             context_period=zone is Zone.CONTEXT,
             wrong_period=nearest < Zone.OTHER and (zone is None or zone is Zone.CONTEXT),
-            newest=zone is None and nearest >= Zone.OTHER and period.last == self._newest,
         )
+
+
+@lru_cache(maxsize=4096)
+def _sum(parts: tuple[Naming, ...]) -> Naming:
+    return Naming(*map(sum, zip(Naming(), *parts, strict=True)))
 
 
 def _is_named_by(period: Period, named: Period) -> bool:
@@ -146,14 +168,13 @@ def _label_naming(label: _Label, mentions: Mentions) -> Naming:
             shares[mention.zone] += share
             is_beside = quote.start - _BESIDE < mention.position < quote.end + _BESIDE
             beside += share * (is_beside and mention.zone is Zone.OWN)
-    is_subject = shares[Zone.CONTEXT] > 0.99 and label.words.keys() <= mentions.subject
     said = sum(shares[: Zone.CONTEXT])
     return Naming(
         own=shares[Zone.OWN],
         shared=shares[Zone.SHARED],
         other=shares[Zone.OTHER],
         context=shares[Zone.CONTEXT],
-        rarity=label.rarity * (shares[Zone.OWN] + shares[Zone.SHARED] + is_subject),
+        rarity=label.rarity * (shares[Zone.OWN] + shares[Zone.SHARED]),
         beside=beside,
         margin=not said and not _MARGINS.isdisjoint(label.words),
         whole=said > 0.99,
@@ -194,9 +215,13 @@ class QuotedTable:
         return frozenset(column for (_, column), number in self.numbers.items() if number < 0)
 
     @cached_property
+    def caption_words(self) -> frozenset[str]:
+        return frozenset[str]().union(*map(_words_of, self.table.titles))
+
+    @cached_property
     def title_words(self) -> frozenset[str]:
         headings = (text for each in self.table.label_columns for text in each.headings)
-        return frozenset().union(*map(_words_of, (*self.table.titles, *headings)))
+        return self.caption_words.union(*map(_words_of, headings))
 
     @cached_property
     def numbers(self) -> dict[tuple[int, int], Decimal]:

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
 
-from taintcrawl.documents.model import Document, Element
+from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.figures.from_text import SENTENCE_END
 from taintcrawl.figures.mentions import Mentions, Zone, keyed_words, periods_in
 from taintcrawl.figures.places import LONGEST_LINE, Located, Places
@@ -38,8 +38,14 @@ class QuotedText:
 
     def __init__(self, document: Document) -> None:
         self._places = document.view(Places)
-        self.passages = list(self._in_text() if document.has_html_tree else self._in_records())
-        lines = self._places.text.lines if document.has_html_tree else [each.line for each in self.passages]
+        # All the figures of a CSV file or a workbook stand in its tables.
+        has_text = document.has_html_tree and not (
+            document.tree_type is TreeType.CELLS and self._places.tables
+        )
+        self.passages = list(
+            self._in_text() if has_text else () if document.has_html_tree else self._in_records()
+        )
+        lines = self._places.text.lines if has_text else [each.line for each in self.passages]
         self._lines = len(lines) + 20  # so that a word of a short page is not taken for a common one
         self._having = Counter(word for line in lines for word in _words(line))
 
@@ -69,7 +75,11 @@ class QuotedText:
         text = passage.sentence[first:last]
         if passage.element is not None:
             return self._places.of_element(passage.element, text)
-        return self._places.at(passage.offset + first, text)
+        places = self._places
+        in_cell = (
+            None if places.is_html else places.cell_in_line(text, passage.sentence[:first], passage.sentence)
+        )
+        return in_cell or places.at(passage.offset + first, text)
 
     def evidence(self, passage: Passage, mentions: Mentions, sentence: str) -> float:
         """The rare words that both have near the number, and the number's own length."""

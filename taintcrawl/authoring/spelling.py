@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
-from taintcrawl.audit.findings import Rewrite
 from taintcrawl.checking.extraction import extract
 from taintcrawl.checking.guards import guard_values
-from taintcrawl.checking.model import CheckFailedError
+from taintcrawl.checking.model import CheckFailedError, Extraction
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.spelling import LOCALES, view_for
 from taintcrawl.directives.views import PLAIN, SCALES, View
@@ -19,6 +19,14 @@ from taintcrawl.figures.releases import Entry, Origin
 from taintcrawl.figures.showing import NoNumberError, amount_of, show, single_figure
 
 _SCALE_WORDS = {power: word for word, power in SCALES.items()}
+
+
+class Rewrite(NamedTuple):
+    """What a marker holds, and the directive that shows it so."""
+
+    directive: Directive
+    text: str
+    values: Extraction  # that it reads now
 
 
 def rewrite_for(
@@ -55,19 +63,23 @@ def dating_for(document: Document, directive: Directive, written: str, then: Dir
 
 
 def _rewrite(document: Document, directive: Directive, view: View) -> Rewrite | None:
-    figure = _read(document, directive)
-    text = figure and _shown(figure, view)
-    return Rewrite(replace(directive, view=None if view == PLAIN else view), text) if text else None
+    values = _values(document, directive)
+    if not (values and (text := _shown(single_figure(values, directive.decimal_mark), view))):
+        return None
+    return Rewrite(replace(directive, view=None if view == PLAIN else view), text, values)
 
 
-def _read(document: Document, directive: Directive) -> Figure | None:
+def _values(document: Document, directive: Directive) -> Extraction | None:
     """None if a first check would fail, or hold it."""
     with suppress(CheckFailedError):
         values = extract(document, replace(directive, file=None), 1)
-        return (
-            None if guard_values(directive, None, values) else single_figure(values, directive.decimal_mark)
-        )
+        return None if guard_values(directive, None, values) else replace(values, file=directive.file)
     return None
+
+
+def _read(document: Document, directive: Directive) -> Figure | None:
+    values = _values(document, directive)
+    return single_figure(values, directive.decimal_mark) if values else None
 
 
 def _shown(figure: Figure, view: View) -> str | None:
