@@ -67,7 +67,7 @@ def test_wikitext():
 | area_km2 = 454<ref>[http://x/b Areas]</ref>
 | elevation = 23
 }}
-{{As of|2024}}, it has 11 parks.<ref name=p /> 
+{{As of|2024}}, it has 11 parks.<ref name=p />
 Its [[Hill|hill]] is {{convert|631|m|ft|0}} high.<ref name="late"/>
 It had 12 gates.<ref>A book, p. 5.</ref>
 
