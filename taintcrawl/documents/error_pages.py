@@ -7,7 +7,9 @@ from taintcrawl.documents.content import html_wording
 from taintcrawl.documents.login_pages import is_login_page
 from taintcrawl.documents.model import Document
 from taintcrawl.documents.text import document_text, visible_text
+from taintcrawl.quantities.words import KNOWN, phrases
 
+<<<<<<< HEAD
 NOT_FOUND, PARKED = "a not-found page", "a parked domain"
 _FOR_SALE = (
     r"(?:(?:this|the) )?(?:domain(?: name)?(?: \S+)?|\S+\.\w+) (?:is|may be|might be) (?:for sale|parked)"
@@ -81,28 +83,20 @@ _SENTENCES = {
 }
 _HEADING = re.compile("|".join(f"({'|'.join(phrases)})" for phrases in _HEADINGS.values()))
 _SENTENCE = re.compile("|".join(f"({'|'.join(phrases)})" for phrases in _SENTENCES.values()), re.MULTILINE)
+=======
+_NAMES: list[str] = list(KNOWN["error_headings"])
+_HEADING = re.compile("|".join(f"({phrases(name, 'error_headings')})" for name in _NAMES))
+_SENTENCE = re.compile("|".join(f"({phrases(name, 'error_sentences')})" for name in _NAMES), re.MULTILINE)
+>>>>>>> 153f903 (Keep the wording of pages with the other words)
 _HEADING_PARTS = re.compile(r" [-–—|·] |[:!,.?…] ?")
-# Words that head a real page as readily as an error page.
-_WEAK_HEADINGS = {
-    "oops": "an error page",
-    "maintenance": "a maintenance notice",
-    "error": "an error page",
-    "busy": "a maintenance notice",
-}
-_TRY_LATER = re.compile(r"try again|(?:be|come|check) back|back (?:in|at|by|soon)|sorry|apologi[sz]e")
+_WEAK_HEADINGS = KNOWN["weak_error_headings"]
+_TRY_LATER = re.compile(phrases("try_later"))
 _FIGURE = re.compile(r"\d")
 _SHORT_PAGE_CHARACTERS = 600
 _HEADED_PAGE_CHARACTERS = 4000
 _SHORT_PAGE_ELEMENTS = 200
 _FIGURES = re.compile(r"\d[\d.,]*")
-# Too common to judge a page by, but telling when they arrive as its content leaves.
-_TELLING = re.compile(
-    r"maint[ea]n|wartung|onderhoud|vedlikehold|vedligehold|underhåll|manuten|mantenim|huolto|downtime"
-    r"|cookie|consent|privacy|captcha|robot|\bbots?\b|are (?:a )?human|denied|forbidden|blocked|javascript"
-    r"|not found|n't find|not find|no longer|n[o']t exist|nicht gefunden|introuvable|no encontrad|\boops"
-    r"|unavailable|not available|nicht (?:verfügbar|erreichbar)|indisponible|no disponible|offline|outage"
-    r"|try again|be (?:right )?back|back (?:soon|shortly)|\bsorry|apolog|please wait|sign in|log ?in"
-)
+_TELLING = re.compile(phrases("trouble"))
 _LONGEST_NOTICE = 800
 _SUBSTANTIAL = 400
 
@@ -144,7 +138,7 @@ def _plain(text: str) -> str:
 
 
 def _name_of(found: re.Match[str]) -> str:
-    return list(_HEADINGS)[(found.lastindex or 1) - 1]
+    return _NAMES[(found.lastindex or 1) - 1]
 
 
 def replaced_by_error_page(good: Document, new: Document) -> str | None:

@@ -40,10 +40,6 @@ class Form:
                 return codecs.lookup(name).name
         return None
 
-    @property
-    def password_fields(self) -> int:
-        return sum(_type(control) == "password" for control in self.controls)
-
     def has(self, names: Iterable[str]) -> bool:
         return {control.get("name") for control in self.controls}.issuperset(names)
 

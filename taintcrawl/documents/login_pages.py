@@ -6,14 +6,9 @@ from itertools import islice
 from taintcrawl.documents.content import html_wording
 from taintcrawl.documents.model import Document, TreeType
 from taintcrawl.documents.text import visible_text
+from taintcrawl.quantities.words import phrases
 
-_ASKS_TO_LOG_IN = re.compile(
-    r"\b(?:(?:log|sign)[ -]?(?:in|on)|session (?:has )?(?:expired|timed out)|authenticat|anmeld|einloggen"
-    r"|connexion|se connecter|iniciar? (?:de )?sesi|inicio de sesi|acced[ie]|entrar|inloggen|aanmelden"
-    r"|logga? (?:inn?|ind|på)|innlogging|kirjaudu|zaloguj|přihl|bejelentkez|вход|войти)"
-    r"|登录|登入|ログイン|로그인",
-    re.IGNORECASE,
-)
+_ASKS_TO_LOG_IN = re.compile(rf"\b(?:{phrases('log_in')})|{phrases('log_in_unspaced')}", re.IGNORECASE)
 _LONGEST = 1500  # characters, of a page whose heading asks for a login
 _LONGEST_BESIDE_THE_FORM = 100  # of one whose heading does not
 

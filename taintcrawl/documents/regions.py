@@ -6,20 +6,13 @@ from functools import lru_cache
 
 from taintcrawl.documents.model import Element
 from taintcrawl.documents.text import visible_text
+from taintcrawl.quantities.words import phrases
 
 _BANNER = re.compile(
     r"cookie|consent|gdpr|onetrust|didomi|usercentrics|\bcc-(?:window|banner)|\bcmp", re.IGNORECASE
 )
-_BANNER_TEXT = re.compile(
-    r"\bcookies\b|cookie[ -](?:policy|settings|preferences|notice|einstellungen)|your privacy"
-    r"|privacy (?:policy|settings)|informasjonskapsl|\bkakor\b|eväste|témoins",
-    re.IGNORECASE,
-)
-_BANNER_ACTION = re.compile(
-    r"\b(?:we|accept|agree|allow|reject|ok|got it|uses?|using|consent|settings|preferences|wir|verwendet"
-    r"|akzept\w+|utilis\w+|utiliz\w+|accepter|acept\w+|bruker|godta|använder|gebruik\w*|käyt\w+)\b",
-    re.IGNORECASE,
-)
+_BANNER_TEXT = re.compile(phrases("cookies"), re.IGNORECASE)
+_BANNER_ACTION = re.compile(rf"\b(?:{phrases('cookie_actions')})\b", re.IGNORECASE)
 _ADVERT = re.compile(
     r"(?:^|\s)(?:ads?|adverts?|advertisement|adsbygoogle|sponsored|(?:div-gpt|google|dfp)[-_]ads?\S*"
     r"|(?:ads?|advert|advertisement)[-_]?(?:slot|banner|container|unit|wrapper|box|space|block|zone|leaderboard)\S*"

@@ -7,22 +7,14 @@ from itertools import islice, takewhile
 from taintcrawl.documents.model import Element
 from taintcrawl.documents.regions import FRAME_NAME, Region, region_of
 from taintcrawl.documents.text import visible_text
+from taintcrawl.quantities.words import phrases
 
 _OF_THE_CONTENT = re.compile(
     r"(?:page|card|post|entry|table|panel|modal|item|sub|box|row|col)[-_]*header|(?:card|post|entry|table|panel|item|box)[-_]*footer"
 )
-_SKIP = re.compile(
-    r"\b(?:skip|jump|aller|zum|direkt|saltar|salta|ir al|hopp|gå til|naar)\b|back to top", re.IGNORECASE
-)
+_SKIP = re.compile(phrases("skip_links"), re.IGNORECASE)
 _FILE = re.compile(r"\.(?:pdf|xlsx?|ods|csv|tsv|zip|docx?|odt|json|xml|txt)(?:$|[?#])", re.IGNORECASE)
-# Not "related documents", "links" or "data", which an editor chose, and a watcher may be waiting for.
-_SUGGESTED_READING = re.compile(
-    r"(?:related|similar|recommended|suggested|popular|trending) (?:articles|posts|stories)"
-    r"|you (?:may|might) also like|recommended for you|more like this|most read"
-    r"|articles (?:connexes|similaires)|ähnliche (?:artikel|beiträge)|artículos relacionados"
-    r"|articoli correlati|gerelateerde artikelen",
-    re.IGNORECASE,
-)
+_SUGGESTED_READING = re.compile(phrases("suggested_reading"), re.IGNORECASE)
 _LONGEST_BYLINE = 40  # characters beside each suggested link
 _CONTENT_TAGS = ("main", "article")
 _MOST_PARTS = 30

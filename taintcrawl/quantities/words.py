@@ -29,6 +29,12 @@ def listed(section: str, name: str) -> frozenset[str]:
     return frozenset(KNOWN[section][name].split())
 
 
+def phrases(name: str, section: str = "wording") -> str:
+    """One regex for all the lines of an entry."""
+    alternatives = "|".join(KNOWN[section][name].splitlines())
+    return re.sub(r"<([a-z]+)>", lambda part: phrases(part[1], "parts"), alternatives)
+
+
 MONTHS: dict[str, int] = _CLDR["months"] | _numbered(_CALENDAR["months"])
 ORDINALS: dict[str, int] = _CLDR["ordinals"] | _numbered(_CALENDAR["ordinals"])
 SEASONS = _numbered(_CALENDAR["seasons"])

@@ -20,9 +20,7 @@ from taintcrawl.quantities.succession import is_later, moved_on
 _FILE_SIZE = re.compile(r"\d[\d.,]* ?(?:[kmg]i?[bo]|bytes|pages)\b", re.IGNORECASE)
 _ASIDE = re.compile(r"[(\[（][^][()（）]*[)\]）]")
 _PACKED_DATE = re.compile(r"(?<![\d])((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)?(?!\d)")
-_CURRENT = re.compile(
-    r"(?i)\b(?:latest|current|newest|aktuell\w*|neueste\w*|siste|senaste|derni\w+)\b|最新|최신"
-)
+_CURRENT = re.compile(f"(?i){words.phrases('current_release')}")
 _EDITION_WORDS = frozenset(
     {"provisional", "preliminary", "revised", "final", "flash", "advance", "estimate", "new", "latest"}
 ).union(words.ORDINALS, words.SEASONS)

@@ -8,7 +8,7 @@ from urllib.parse import unquote_plus
 
 from taintcrawl.quantities.ageing import words_around
 from taintcrawl.quantities.dates import parse_date
-from taintcrawl.quantities.words import CAPITALISED_NAMES, fold, listed
+from taintcrawl.quantities.words import CAPITALISED_NAMES, fold, listed, phrases
 
 _NAME = rf"(?i:{'|'.join(sorted(CAPITALISED_NAMES, key=len, reverse=True))})\.?"
 _WEEKDAY = (
@@ -31,20 +31,10 @@ _STAMP = re.compile(rf"(?<![\w:])(?:{_DATE}{_JOINT})?(?P<time>{_TIME})(?:,? (?:o
 _ANY_DATE = re.compile(rf"(?<!\w){_DATE}(?!\d)")
 _GAP = r"""(?:[\s:|"(,=_-]|(?<![a-z])(?:on|at|is|now|time|le|am|um|el|il|op|kl\.?)(?![a-z]))*$"""
 _CUE = re.compile(
-    r"(?<!next )(?<!next_)(?<!be )(?<!is )(?<!are )(?<![a-z])(?:updated?|refresh(?:ed)?|generated|rendered"
-    r"|retrieved|fetched|printed|loaded|checked|modified|synced|cached|served|built|as (?:of|at|on)|today is"
-    r"|(?:current|server|system)[ _](?:date and )?time|the time is|^local time|timestamp|clock|stand"
-    r"|aktualisiert|aktualisierung|mise? à jour|actualisé|actualizado|actualización|aggiornato"
-    rf"|aggiornamento|atualizado|oppdatert|opdateret|uppdaterad|bijgewerkt|päivitetty){_GAP}",
-    re.IGNORECASE,
+    rf"(?<!next )(?<!next_)(?<!be )(?<!is )(?<!are )(?<![a-z])(?:{phrases('clocks')}){_GAP}", re.IGNORECASE
 )
-# These label a meeting as well as a clock.
-_WEAK_CUE = re.compile(rf"(?:^\W*(?:the )?(?:time|uhrzeit|heure|hora|now)|\bit is){_GAP}", re.IGNORECASE)
-_TODAY_CUE = re.compile(
-    r"(?:^|today(?:'s date)?(?: is)?|printed(?: on)?|retrieved(?: on)?|accessed(?: on)?|generated"
-    r"(?: on)?|current date|heute)[\s:,]*$",
-    re.IGNORECASE,
-)
+_WEAK_CUE = re.compile(f"(?:{phrases('weak_clocks')}){_GAP}", re.IGNORECASE)
+_TODAY_CUE = re.compile(rf"(?:^|{phrases('today')})[\s:,]*$", re.IGNORECASE)
 _RENDER_TIME = re.compile(
     r"(?:^|\bpage (?:was )?)(?:generated|rendered|loaded|served) in "
     r"\d+(?:[.,]\d+)? ?(?:ms|s|secs?|(?:milli)?seconds)\b",

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from taintcrawl.checking.changes.diffs import Hunk
 from taintcrawl.checking.state import Part
+from taintcrawl.quantities.words import phrases
 
 MOST_PARTS = 8  # that may vary at once; more is a page that has changed
 _REMEMBERED = 24
@@ -22,18 +23,8 @@ _SLOT = re.compile(
     r"|(?<!\w)[A-Za-z]{20,}"
 )
 _FIGURE = re.compile(r"-?\d[\d,. '-]{0,14}[^\W\d]{0,4}")
-_COUNTER = re.compile(
-    r"view|visit|\bhits?\b|\breads?\b|online|download|counter|request|\bserved\b|\bseconds\b|\bms\b"
-    r"|aufrufe|besucher|zugriffe"
-    r"|\bvues?\b|\bvistas?\b|besøk|besök|bekeken|bezoek|просмотр",
-    re.IGNORECASE,
-)
-# Nobody publishes a statistic in these words.
-_OWN_COUNTER = re.compile(
-    r"(?:viewed|accessed|visited|read) # times|you are (?:the )?visitor|visitor (?:number|no\.?) #|^"
-    r"(?:page )?(?:views|hits):? #$|^# (?:page )?(?:views|hits)$",
-    re.IGNORECASE,
-)
+_COUNTER = re.compile(phrases("counters"), re.IGNORECASE)
+_OWN_COUNTER = re.compile(phrases("own_counters"), re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

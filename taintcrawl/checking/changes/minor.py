@@ -16,28 +16,19 @@ from taintcrawl.directives.model import Directive
 from taintcrawl.documents.content import html_content
 from taintcrawl.documents.model import Document, Kind, TreeType
 from taintcrawl.documents.site_parts import controls, main_of, notices, site_parts
+from taintcrawl.quantities.words import phrases
 
 _MOST_NOTICES = 30
 _LONGEST_PAGE = 50_000  # lines
 _MOST_HUNKS = 400  # that are examined one by one
 _TARGET = re.compile(r" ?<[a-z]+:[^<>]*>")
-_WARNING = re.compile(
-    r"\b(?:warning|alert|urgent|emergency|important|attention|notice:|outage|maintenance|disrupt\w*|suspend\w*|closed|closure|cancel+ed"
-    r"|unavailable|delay\w*|recall\w*|deadline|discontinu\w*|achtung|warnung|störung|wartung|geschlossen|alerte|fermée?s?|aviso|cerrado)(?!\w)",
-    re.IGNORECASE,
-)
+_WARNING = re.compile(rf"\b(?:{phrases('warnings')})(?!\w)", re.IGNORECASE)
 _SENTENCE = re.compile(r"(?<!\S)(?:\S+ ){4}\S*[a-z][.!](?: |$)")
 _PHRASE = re.compile(r"(?<!\S)(?:\S+ ){3}\S")
-_SMALL_PRINT = re.compile(
-    r"©|\(c\)|copyright|rights reserved|\bversion\b|\bbuild\b|powered by|generated|rendered|cookies",
-    re.IGNORECASE,
-)
+_SMALL_PRINT = re.compile(phrases("small_print"), re.IGNORECASE)
 _AMOUNT = re.compile(r"[$€£¥] ?\d[\d.,]*|(?<![\d.,])\d[\d.,]* ?[%€]")
 _COUNT = re.compile(r"[^\W\d]{3}:? \d[\d,]*$|^\d[\d,]* [^\W\d]{3}")
-_SITE_COUNT = re.compile(
-    r"view|visit|hits|online|server|node|release|rev|\bv\b|\b20\d\d\b|cart|basket|item|follower|star",
-    re.IGNORECASE,
-)
+_SITE_COUNT = re.compile(phrases("site_counts"), re.IGNORECASE)
 
 
 @dataclass(slots=True)

@@ -11,8 +11,9 @@ from taintcrawl.documents.tables.words import (
     touched_columns,
 )
 from taintcrawl.quantities.cells import is_period
+from taintcrawl.quantities.words import phrases
 
-TITLE = re.compile(r"(?:table|tab\.|tabell?e?|tableau|tabla|cuadro|tavola|表)\s*[\dA-Z]", re.IGNORECASE)
+TITLE = re.compile(rf"(?:{phrases('table_titles')})\s*[\dA-Z]", re.IGNORECASE)
 _MOST_HEADER_LINES = 12
 _WIDEST_GROUP = 6  # columns on either side of its heading
 
