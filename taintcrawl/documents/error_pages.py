@@ -9,85 +9,9 @@ from taintcrawl.documents.model import Document
 from taintcrawl.documents.text import document_text, visible_text
 from taintcrawl.quantities.words import KNOWN, phrases
 
-<<<<<<< HEAD
-NOT_FOUND, PARKED = "a not-found page", "a parked domain"
-_FOR_SALE = (
-    r"(?:(?:this|the) )?(?:domain(?: name)?(?: \S+)?|\S+\.\w+) (?:is|may be|might be) (?:for sale|parked)"
-)
-_SUBJECT = r"(?:(?:this|the|our) )?(?:web ?site|site|service|page|server|system|portal|database)s?"
-_NOW = r"(?:(?:currently|temporarily) )?"
-_UPKEEP = r"(?:some )?(?:(?:scheduled|planned|routine|essential) )?maintenance"
-_CANNOT = r"(?:could|can) ?(?:not|n't|'t)"
-_GONE = r"(?:does not|doesn't|no longer) exists?"
-
-# What a whole heading says.
-_HEADINGS = {
-    NOT_FOUND: (
-        r"error 404|404 error|(?:404 )?(?:(?:page|file|content|document) )?not found",
-        rf"(?:this |the )?page {_GONE}",
-        r"seite nicht gefunden|page (?:introuvable|non trouvée)|página no encontrada",
-        r"pagina (?:niet gevonden|non trovata)|(?:fant|finner) ikke siden|siden finnes ikke",
-    ),
-    PARKED: (
-        _FOR_SALE,
-        r"buy this domain|(?:parked|expired) domain|domain (?:for sale|parked|parking|expired)",
-    ),
-    "a maintenance notice": (
-        rf"(?:{_SUBJECT} (?:is )?)?{_NOW}(?:(?:down|closed|offline) for|under|undergoing) {_UPKEEP}",
-        r"(?:site|website|scheduled|planned|system) maintenance|maintenance (?:mode|in progress)",
-        rf"(?:50[0234] )?(?:{_SUBJECT} (?:is )?{_NOW}unavailable|internal server error|bad gateway)",
-        r"gateway time-?out|temporarily unavailable|something went wrong",
-        r"we(?:'ll| will) be (?:right )?back(?: soon| shortly)?|(?:be )?back (?:soon|shortly)",
-        r"wartungsarbeiten|site en maintenance",
-    ),
-    "a consent wall": (
-        r"before you continue(?: to .{1,40})?|bevor sie fortfahren|avant de continuer",
-        r"we (?:value|care about|respect) your privacy|your privacy choices|we use cookies",
-        r"(?:cookie )?consent required|cookie consent|(?:please )?accept (?:our )?cookies(?: to continue)?",
-    ),
-    "a bot challenge": (
-        r"just a moment|one more step|attention required|security check|captcha|pardon our interruption",
-        r"access denied|(?:403 )?forbidden|request (?:rejected|blocked)|you have been blocked",
-        r"are you (?:a )?(?:robot|human)|(?:human|bot) verification|too many requests",
-        r"checking your browser.{0,60}|(?:please )?verify (?:that )?you are (?:a )?human",
-        r"making sure you're not a bot",
-    ),
-}
-# What a short page says anywhere. Only the present tense: a notice of next week's downtime is no error page.
-_SENTENCES = {
-    NOT_FOUND: (
-        r"(?:page|url|file|document|resource)(?: that)?"
-        r"(?: you(?:'re| are| were| have)? (?:requested|looking for))?"
-        rf" (?:{_CANNOT} be found|(?:was )?not found|{_GONE})",
-        rf"{_CANNOT} find (?:the|that|this) page|\berror 404\b|\b404 not found",
-    ),
-    PARKED: (_FOR_SALE, r"buy this domain|this domain (?:name )?has expired|(?:page|domain) is parked"),
-    "a maintenance notice": (
-        rf"(?:{_SUBJECT} (?:is |are )?|we are |we're |^){_NOW}"
-        rf"(?:(?:down|closed|offline|unavailable) for|under|undergoing|performing|carrying out|doing)"
-        rf" {_UPKEEP}",
-        rf"{_SUBJECT} (?:is )?(?:currently|temporarily) (?:unavailable|offline|down)|\bservice unavailable",
-        r"we(?:'ll| will) be (?:right back|back (?:soon|shortly))|error establishing a database connection",
-    ),
-    "a consent wall": (
-        r"(?:accept|agree to|consent to|enable|allow) [^.\n]{0,40}cookies[^.\n]{0,20}"
-        r" to (?:continue|proceed|access|view)",
-        r"(?:to continue|before you continue|before continuing)[^.\n]{0,40} (?:accept|agree|consent)",
-    ),
-    "a bot challenge": (
-        r"(?:verify|verifying|confirm|prove) (?:that )?you(?: are|'re) (?:a human|human|not a (?:ro)?bot)",
-        r"checking (?:your browser|if the site connection is secure)|complete the (?:captcha|security check)",
-        r"unusual traffic from your|the requested url was rejected|request unsuccessful\. incapsula",
-        r"enable javascript and cookies to continue",
-    ),
-}
-_HEADING = re.compile("|".join(f"({'|'.join(phrases)})" for phrases in _HEADINGS.values()))
-_SENTENCE = re.compile("|".join(f"({'|'.join(phrases)})" for phrases in _SENTENCES.values()), re.MULTILINE)
-=======
 _NAMES: list[str] = list(KNOWN["error_headings"])
 _HEADING = re.compile("|".join(f"({phrases(name, 'error_headings')})" for name in _NAMES))
 _SENTENCE = re.compile("|".join(f"({phrases(name, 'error_sentences')})" for name in _NAMES), re.MULTILINE)
->>>>>>> 153f903 (Keep the wording of pages with the other words)
 _HEADING_PARTS = re.compile(r" [-–—|·] |[:!,.?…] ?")
 _WEAK_HEADINGS = KNOWN["weak_error_headings"]
 _TRY_LATER = re.compile(phrases("try_later"))
