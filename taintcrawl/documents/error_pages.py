@@ -9,6 +9,7 @@ from taintcrawl.documents.model import Document
 from taintcrawl.documents.text import document_text, visible_text
 from taintcrawl.quantities.words import KNOWN, phrases
 
+NOT_FOUND, PARKED = "a not-found page", "a parked domain"
 _NAMES: list[str] = list(KNOWN["error_headings"])
 _HEADING = re.compile("|".join(f"({phrases(name, 'error_headings')})" for name in _NAMES))
 _SENTENCE = re.compile("|".join(f"({phrases(name, 'error_sentences')})" for name in _NAMES), re.MULTILINE)

@@ -32,7 +32,7 @@ def listed(section: str, name: str) -> frozenset[str]:
 def phrases(name: str, section: str = "wording") -> str:
     """One regex for all the lines of an entry."""
     alternatives = "|".join(KNOWN[section][name].splitlines())
-    return re.sub(r"<([a-z]+)>", lambda part: phrases(part[1], "parts"), alternatives)
+    return re.sub(r"<([a-z_]+)>", lambda part: phrases(part[1], "parts"), alternatives)
 
 
 MONTHS: dict[str, int] = _CLDR["months"] | _numbered(_CALENDAR["months"])
