@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from taintcrawl.figures.mentions import Mentions, Zone, word_key
 from taintcrawl.figures.quoted_cells import Axis, Naming, QuotedTable
+from taintcrawl.quantities.labels import TOTALS
 from taintcrawl.quantities.numbers import last_digit
 from taintcrawl.quantities.quotes import Quote
 from taintcrawl.quantities.units import multipliers_in
@@ -49,37 +50,37 @@ class Support(NamedTuple):
 
 NAMING_WEIGHTS = Naming(
     own=0.4,
-    shared=0.4,
-    other=1.5,
-    context=-0.3,
-    rarity=0.7,
-    beside=1.1,
+    shared=0.3,
+    other=1.6,
+    context=-0.4,
+    rarity=0.8,
+    beside=1.0,
     whole=-0.3,
     unnamed=-1.2,
-    unsaid=0.9,
-    margin=-2.4,
+    unsaid=1.0,
+    margin=-2.3,
     displaced=0.3,
     own_period=4.0,
-    shared_period=1.4,
+    shared_period=1.5,
     other_period=1.6,
-    context_period=1.2,
+    context_period=1.0,
     wrong_period=-0.1,
 )
 WEIGHTS = Support(
     base=-1.3,
     size=-1.0,
-    topic=4.5,
-    title=2.1,
+    topic=4.1,
+    title=2.4,
     is_change=-0.5,
-    anchored=0.1,
-    unanchored=-0.8,
+    anchored=0.2,
+    unanchored=-1.1,
     same_row=1.3,
-    same_column=1.6,
-    apart=-1.7,
-    taken=-5.1,
-    in_order=3.4,
+    same_column=1.8,
+    apart=-1.6,
+    taken=-5.2,
+    in_order=3.1,
     same_group=1.5,
-    negated=-0.9,
+    negated=-1.0,
     finer=-1.1,
     coarser=-2.5,
     same_unit=0.1,
@@ -131,8 +132,9 @@ class Weighing:
         table, words = self.table, self.mentions.words
         said = {word for word, each in words.items() if each.zone is not Zone.CONTEXT and word.isalpha()}
         known = table.rows.vocabulary | table.columns.vocabulary | table.title_words
+        is_undated = all(each.zone is Zone.CONTEXT for each in self.mentions.periods.values())
         return Support(
-            size=log(len(table.numbers) + 1) - log(self._periods) / 2 * (not self.mentions.periods),
+            size=log(len(table.numbers) + 1) - log(self._periods) / 2 * is_undated,
             topic=len(said & known) / (len(said) + 1),
             title=len(table.title_words & words.keys()) / (len(table.title_words) + 1),
             is_change=self.mentions.quote.is_change,
@@ -219,8 +221,19 @@ class Weighing:
         topic = self.table.caption_words
         if fully and topic and topic.isdisjoint(self.mentions.words) and not (column.own or column.shared):
             return False
-        is_said = row.own + row.shared + row.other > 0
-        return is_said or not (row.displaced or (row.unnamed and not row.context))
+        return self._names_row(place[0])
+
+    def _names_row(self, row: int) -> bool:
+        """By its most telling label, or its group. A total needs no naming, nor what the title is about."""
+        table, naming = self.table, self.rows[row]
+        words = table.rows.rarest_words(table.table.rows[row].labels)
+        if not words.isdisjoint(self.mentions.words) and not (naming.displaced and naming.context):
+            return True
+        in_named_group = (
+            len(table.table.rows[row].labels) < 2 and naming.own + naming.shared + naming.other > 0
+        )
+        is_implied = not (words and naming.unnamed) or words & TOTALS or words <= table.caption_words
+        return in_named_group or (bool(is_implied) and not (words and naming.displaced))
 
     def _best(self, places: Iterable[Place]) -> list[Place]:
         return heapq.nlargest(_MOST_PLACES, places, key=self.mark)

@@ -90,6 +90,10 @@ class Axis:
     def words_at(self, position: int) -> set[str]:
         return {word for label in self.labels[position] for word in self._read[label].words}
 
+    def rarest_words(self, labels: Sequence[str]) -> set[str]:
+        read = (self._read[label] for label in labels if label in self._read)
+        return next((set(each.words) for each in sorted(read, key=lambda each: -each.rarity)), set())
+
     def namings(self, mentions: Mentions) -> list[Naming]:
         by_label = {label: _label_naming(each, mentions) for label, each in self._read.items()}
         by_period = {each: self._period_naming(each, mentions) for each in self._known if each}

@@ -1,9 +1,13 @@
 """From a plain article to markers that stay current."""
 
+import shutil
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
+from lxml import html
 from markdown_it import MarkdownIt
+from playwright.sync_api import sync_playwright
 
 from benchmarks.audit import measure
 from tests.support.commands import cli, cli_json
@@ -71,9 +75,16 @@ def test_verdicts(site, towns, source, sentence, verdict, found):
         assert finding["directive"] is None
 
 
-def test_an_equal_number_in_another_row_is_no_support(towns):
-    (finding,) = figures(audit(f"In 2024, Alta had 717,710 people ([source]({towns}))."))
-    assert finding["verdict"] in ("unconfirmed", "differs")
+@pytest.mark.parametrize("town", ["Alta", "Bergen"])
+@pytest.mark.parametrize(
+    "table",
+    [TOWNS, "Town,Measure,Year,Value\nAlta,People,2024,21708\nOslo,People,2024,717710\nOslo,Cats,2024,9\n"],
+)
+@pytest.mark.parametrize("text", ["In 2024, %s had 717,710 people", "# %s\n\nIn 2024 it had 717,710 people"])
+def test_an_equal_number_in_another_row_is_no_support(site, town, table, text):
+    url = site.serve("/towns.csv", table, type="text/csv")
+    (finding,) = figures(audit(f"{text % town} ([source]({url}))."))
+    assert finding["verdict"] == "unconfirmed"
 
 
 @pytest.mark.parametrize(("accessed", "verdict"), [("2023-06-01", "outdated"), ("2025-06-01", "supported")])
@@ -151,8 +162,6 @@ def test_markers_change_nothing_visible_and_follow_a_revision(site, towns):
 
 
 def shown(markdown):
-    from lxml import html
-
     tree = html.fromstring(MarkdownIt("commonmark").enable("table").render(markdown))
     return tree.text_content().split(), [each.tag for each in tree.iter("p", "strong", "td", "h1")]
 
@@ -265,3 +274,14 @@ def test_claims_that_people_labelled():
     assert shares["exact, rounded and scaled figures that are found"] > 0.8
     assert shares["supported by a table from another report"] < 0.02
     assert shares["still supported once its cell is revised"] < 0.04
+
+
+@pytest.mark.services
+def test_the_report_passes_axe(site, towns):
+    write_report(site, towns)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(Path("report.html").resolve().as_uri())
+        assert page.locator(".note table").count() == 2
+        assert Axe().run(page).response["violations"] == []
+        page.screenshot(path="/tmp/report.png")
