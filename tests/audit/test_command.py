@@ -1,15 +1,14 @@
 """From a plain article to markers that stay current."""
 
-import shutil
 from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from lxml import html
 from markdown_it import MarkdownIt
-from playwright.sync_api import sync_playwright
 
 from benchmarks.audit import measure
+from tests.support.chromium import chromium
 from tests.support.commands import cli, cli_json
 from tests.support.server import Reply
 from tests.support.shared import SHARED_DATA
@@ -215,7 +214,7 @@ def test_the_lines_and_the_report(site, towns):
     assert "<mark>15,144,253</mark>" in report
     assert "&lt;script&gt;" in report
     assert "<script" not in report
-    assert "<b>tag" not in report
+    assert "&lt;b&gt;tag" in report
 
 
 def test_suggest_takes_a_figure_as_it_is_quoted(site):
@@ -279,9 +278,8 @@ def test_claims_that_people_labelled():
 @pytest.mark.services
 def test_the_report_passes_axe(site, towns):
     write_report(site, towns)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.goto(Path("report.html").resolve().as_uri())
         assert page.locator(".note table").count() == 2
         assert Axe().run(page).response["violations"] == []
-        page.screenshot(path="/tmp/report.png")

@@ -85,7 +85,9 @@ class _Reader:
         while found := _INLINE.search(self._source, start, end):
             self._text(start, found.start())
             start = found.end()
-            if found.start() in self._code and not found["href"]:
+            # A tag and an escape count as code, as no comment may stand in them.
+            is_whole = (found["href"] or found["escaped"]) and found.start() - 1 not in self._code
+            if found.start() in self._code and not is_whole:
                 start = found.start() + 1
             else:
                 start -= self._markup(found)
