@@ -21,9 +21,10 @@ def numeric_series(oldest_first: Sequence[Reading]) -> list[tuple[str, list[Poin
 def _all_series(oldest_first: Sequence[Reading]) -> Iterator[tuple[str, list[Point]]]:
     by_directive: dict[int, list[Reading]] = {}
     for reading in oldest_first:
-        earlier = by_directive.get(reading.directive, [])
-        goes_on = earlier and _is_same_figure(earlier[-1], reading)
-        by_directive[reading.directive] = [*earlier, reading] if goes_on else [reading]
+        earlier = by_directive.setdefault(reading.directive, [])
+        if earlier and not _is_same_figure(earlier[-1], reading):
+            earlier.clear()
+        earlier.append(reading)
     for readings in by_directive.values():
         latest = readings[-1]
         count = len(latest.extraction.items)

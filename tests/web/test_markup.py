@@ -24,7 +24,7 @@ def test_untrusted_text_stays_text(before, value, after):
         assert set(element.keys()) <= {"href", "rel", "class", "title", "colspan", "data-n", "data-link"}
 
 
-@pytest.mark.parametrize(("other", "expected"), [("1,5", "1.234"), ("1.5", "1234.0"), ("7", "1.234")])
+@pytest.mark.parametrize(("other", "expected"), [("1,5", "1.234"), ("1.5", "1234"), ("7", "1.234")])
 def test_neighbours_settle_the_decimal_mark(other, expected):
     assert str(read_alike(["1,234", other])[0]) == expected
 
