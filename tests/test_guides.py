@@ -77,6 +77,12 @@ def test_watching_pages_for_a_team(tmp_path, site):
 
 
 @pytest.mark.slow
+def test_auditing_an_article(tmp_path):
+    follow_guide("docs/guide-audit.md", tmp_path, {})
+    assert "<mark>724290</mark>" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.slow
 def test_keeping_the_figures_in_files_current(tmp_path):
     follow_guide("docs/guide-files.md", tmp_path, {})
     assert "-->5,594,340<!--/--> people" in (tmp_path / "examplia.md").read_text()

@@ -187,7 +187,7 @@ def _failed_run(state: State, seen: Observation, failure: Failure) -> Verdict:
 
 def _has_other_units(before: Observation | None, seen: Observation) -> bool:
     old, new = before and before.values, seen.values
-    if not (old and new and old.rules == new.rules):
+    if not (old and new and (old.rules, old.items) == (new.rules, new.items)):
         return False
     return [each.units for each in old.figures] != [each.units for each in new.figures]
 
