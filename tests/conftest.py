@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import uuid
@@ -13,6 +14,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, and some tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # every full collection would otherwise walk all the modules and tests
 
 
 @pytest.fixture(autouse=True)

@@ -38,12 +38,12 @@ def dispute(
     for claim in claims:
         if is_vouched and claim.overrules is None and claim.view.show not in _ITSELF:
             continue
-        with suppress(NoNumberError):  # nothing will be written then
+        try:
             text = " ".join(wanted(claim).split())
-            if not reads_the_same(claim.text, text, claim.view) and (
-                doubt := _doubt(claim, entry, max_change)
-            ):
-                return f"the page has {quote(claim.text)}, but the source gives {quote(text)}{doubt}"
+        except NoNumberError as error:
+            return f"the page has {quote(claim.text)}, but {error}"
+        if not reads_the_same(claim.text, text, claim.view) and (doubt := _doubt(claim, entry, max_change)):
+            return f"the page has {quote(claim.text)}, but the source gives {quote(text)}{doubt}"
     return None
 
 
@@ -91,8 +91,8 @@ def has_turned(old: Entry, new: Entry, view: View) -> bool:
     return bool(before and after and before.number.compare(0) != after.number.compare(0))
 
 
-def doubt_about_values(stored: StoredDirective, new: Extraction) -> str | None:
-    """For a directive that shows its own values."""
+def doubt_about_values(stored: StoredDirective, new: Extraction, url: str) -> str | None:
+    """For a directive that shows its own values. `url` is where it has read them."""
     directive, claims, old = stored.directive, stored.state.claims, stored.state.values
     if directive.view and directive.view.scale and not single_figure(new, directive.decimal_mark).number:
         return f"{quote(new.items[0])} is not clearly a number to scale: add decimal=. or decimal=,"
@@ -102,7 +102,7 @@ def doubt_about_values(stored: StoredDirective, new: Extraction) -> str | None:
         return None if found == claims[0].text else moved
     if claims:
         entry = _entry_after(stored, new)
-        return dispute(claims, entry, partial(_wanted, directive, new, entry), directive.max_change)
+        return dispute(claims, entry, partial(_wanted, directive, new, entry, url), directive.max_change)
     if not (old and directive.view and directive.view.sign and old.items != new.items):
         return None
     turned = has_turned(_entry_after(stored, old), _entry_after(stored, new), directive.view)
@@ -117,7 +117,7 @@ def is_confirmed(stored: StoredDirective, held: Extraction) -> bool:
     if not edits:
         return False
     with suppress(NoNumberError):
-        wanted = partial(_wanted, stored.directive, held, _entry_after(stored, held))
+        wanted = partial(_wanted, stored.directive, held, _entry_after(stored, held), "")
         return all(reads_the_same(each.text, wanted(each), each.view) for each in edits)
     return False
 
@@ -129,10 +129,10 @@ def _entry_after(stored: StoredDirective, new: Extraction) -> Entry:
     return single_entry(Entry(figure=before), new, mark)
 
 
-def _wanted(directive: Directive, new: Extraction, entry: Entry, claim: Claim) -> str:
+def _wanted(directive: Directive, new: Extraction, entry: Entry, url: str, claim: Claim) -> str:
     values = Values(new.items, new.names)
     if claim.view != PLAIN:
-        return show(entry, Origin(), claim.view)
+        return show(entry, Origin(new.title, url), claim.view)
     if claim.item not in ("", "*") and not directive.template:
         return values.by_parameter().get(claim.item, "")
     return visible(WIKITEXT, Feed(directive, values, 0).as_wikitext())

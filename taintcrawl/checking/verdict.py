@@ -271,7 +271,7 @@ def _lost_parameters(stored: StoredDirective, seen: Observation) -> Failure | No
 
 
 def _not_the_authors(stored: StoredDirective, seen: Observation) -> Failure | None:
-    reason = seen.values and doubt_about_values(stored, seen.values)
+    reason = seen.values and doubt_about_values(stored, seen.values, seen.hops[-1].url)
     return seen.failure_at_end(Cause.GUARD, reason) if reason else None
 
 

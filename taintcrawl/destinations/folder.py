@@ -41,11 +41,11 @@ class Folder:
         try:
             if "\0" not in (text := data.decode()):
                 return PageText(title, text, markup)
-            position = data.index(b"\0")
+            position, fault = data.index(b"\0"), "holds a NUL character"
         except UnicodeDecodeError as error:
-            position = error.start
+            position, fault = error.start, "is not UTF-8"
         line = data.count(b"\n", 0, position) + 1
-        raise TaintcrawlError(f"{title}: line {line} is not UTF-8: save the file as UTF-8")
+        raise TaintcrawlError(f"{title}: line {line} {fault}: save the file as UTF-8 text")
 
     def obstacle(self, page: PageText) -> str | None:
         return None if Path(page.title).stat().st_mode & 0o222 else "it is read-only"

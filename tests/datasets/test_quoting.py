@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.commands import cli_json
+from tests.support.commands import cli, cli_json
 from tests.support.watching import causes, check
 
 
@@ -193,3 +193,14 @@ def test_a_multiplier_beside_a_regexs_number_counts(store, site):
     url = site.serve("/", "<p>Exports were worth 5.6 billion euros.</p>")
     store.put("Page", "{{EXTRACT:%s|worth ([0-9.]+)|scale=million|format=en}}" % url)
     assert (check(store), store.page("Page").text) == ("updated", "5,600")
+
+
+def test_the_options_read_the_same_in_a_watch_file_and_on_another_page(store, site, tmp_path):
+    url = site.serve("/", "<p>Total: <b>5 550 203</b></p>")
+    (tmp_path / "watches.yaml").write_text(
+        f"- title: Page\n  src: {url}\n  extract: //b\n  scale: million\n  decimals: 1\n"
+    )
+    cli("apply", tmp_path / "watches.yaml")
+    store.put("Feeder", "{{EXTRACT:Target|%s|//b|scale=million|decimals=1}}" % url)
+    store.check()
+    assert (store.page("Page").text.strip(), store.page("Target").text) == ("5.6", "5.6")

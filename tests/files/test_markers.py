@@ -1,8 +1,11 @@
 """What `files` makes of each kind of marker, and of input that is at fault."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
+import lxml.html
 import pytest
 from markdown_it import MarkdownIt
 
@@ -182,3 +185,34 @@ def test_faults_are_reported_and_the_rest_goes_on(site, folder):
     assert "old.html: line 1 is not UTF-8" in cli("files", ".", status=2).stderr
     assert "no file or folder missing" in cli("files", "missing", status=2).stderr
     assert "goes with --write" in cli("files", "--accept", ".", status=2).stderr
+
+
+def test_either_side_of_a_conflict_in_the_lock_will_do(site):
+    def release(year):
+        csv(site, f"People\nCode,2024,{year}\nNO,5400,{year + 3500}\n", f"/{year}.csv")
+        return site.serve("/", f'<a href="/{year}.csv">People {year}</a>')
+
+    marker = f"<!--EXTRACT:{release(2025)}|latest:People|row=NO|column=latest%s--><!--/-->"
+    save("a.md", "It is " + " ".join(marker % each for each in ("", "|show=period", "|show=url")))
+    write()
+    older = text_of("taintcrawl.lock")
+    release(2026)
+    write()
+    save("taintcrawl.lock", older)
+    assert (write(), visible("a.md")) == (["current"] * 3, f"It is 5526 2026 {site.url('/2026.csv')}")
+
+
+@pytest.mark.slow
+def test_mkdocs_shows_a_table_and_a_citation(site):
+    url = csv(site, "Code,Name,2024\nNO,Nor|way *1*,5400\nSE,Sweden,10400\n")
+    save("mkdocs.yml", "site_name: Test\n")
+    dataset = f"<!--EXTRACT:{url}|name=pop|key=Code|column=latest-->"
+    save(
+        "docs/index.md",
+        f"{dataset}\n\n<!--TABLE:pop--><!--/-->\n\nCounted<!--FIGURE:pop|NO|show=cite--><!--/-->.\n",
+    )
+    write()
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q"], check=True)
+    [main] = lxml.html.parse("site/index.html").xpath("//*[@role='main']")
+    assert [each.text_content() for each in main.iter("td")] == ["Nor|way *1*", "5400", "Sweden", "10400"]
+    assert (main.xpath(".//a/@href"), states(status=0)) == ([url], ["current"] * 3)
