@@ -48,6 +48,7 @@ class Mentions(NamedTuple):
     listed_with: tuple[Quote, ...]  # as in "45% and 50%, respectively"
     initials: dict[str, Mention]  # such as GDP, in lower case
     subject: frozenset[str]  # the words of the article's title, which a sentence need not repeat
+    names: tuple[frozenset[str], ...]
 
 
 def quoted_figure(
@@ -103,6 +104,17 @@ def keyed_words(text: str) -> Iterator[tuple[str, int]]:
             yield key, found.start()
 
 
+def names_in(text: str) -> tuple[frozenset[str], ...]:
+    """The words of each run of capitalised words, such as "World Bank"."""
+    runs, end = [set[str]()], 0
+    for found in WORD.finditer(text):
+        if found[0][0].isupper():
+            runs += [set()] * (text[end : found.start()] != " ")
+            runs[-1].add(word_key(found[0]))
+            end = found.end()
+    return tuple(name for each in runs if (name := frozenset(each - {""})))
+
+
 @lru_cache(maxsize=256)
 def periods_in(text: str) -> tuple[tuple[Period, int, int], ...]:
     """Each with its start and end. The ends of a range of years count by themselves too."""
@@ -143,7 +155,8 @@ def mentions_of(figure: Figure) -> Mentions:
         periods[period] = min(mention(start), periods.get(period, Mention(Zone.CONTEXT, 0)))
     subject = frozenset(key for title in figure.titles[-1:] for key, _ in keyed_words(title))
     initials = {each[1].lower(): mention(each.start()) for each in _INITIALS.finditer(sentence)}
-    return Mentions(own, words, periods, tuple(each for each in group if each != own), initials, subject)
+    others = tuple(each for each in group if each != own)
+    return Mentions(own, words, periods, others, initials, subject, names_in(sentence))
 
 
 def _listed_with(own: Quote, quotes: tuple[Quote, ...], sentence: str) -> list[Quote]:

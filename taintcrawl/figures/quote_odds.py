@@ -118,6 +118,7 @@ class Weighing:
     """One figure against one table."""
 
     def __init__(self, table: QuotedTable, mentions: Mentions) -> None:
+        mentions = table.columns.without_strangers(table.rows.without_strangers(mentions))
         self.table, self.mentions = table, mentions
         self.rows, self.columns = table.rows.namings(mentions), table.columns.namings(mentions)
         self._row_marks = list(
@@ -227,6 +228,8 @@ class Weighing:
         """By its most telling label, or its group. A total needs no naming, nor what the title is about."""
         table, naming = self.table, self.rows[row]
         words = table.rows.rarest_words(table.table.rows[row].labels)
+        if naming.eclipsed and len(table.rows.labels[row]) == 1:
+            return False
         if not words.isdisjoint(self.mentions.words) and not (naming.displaced and naming.context):
             return True
         in_named_group = (

@@ -1,6 +1,6 @@
 """Finding the figure that an author quotes. A false find is worse than none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import permutations
 from typing import NamedTuple
@@ -73,15 +73,23 @@ def locate_quote(wanted: Figure, document: Document) -> Outcome:
         derived := next(filter(None, (_derived(each, places) for each in weighed)), None)
     ):
         return derived
-    return Other(text.located(passage)) if passage else in_table
+    if passage:
+        return Other(text.located(passage))
+    if isinstance(in_table, Missing) and (elsewhere := next(_fitting(wanted, document, weighed), None)):
+        return Missing(f"the source has that number, but under other words: {elsewhere.figure.describe()}")
+    return in_table
 
 
 def places_fitting(wanted: Figure, document: Document) -> Iterator[Located]:
     """Every place that the quote may have been rounded from, the likeliest first. A person will choose."""
+    return _fitting(wanted, document, document.view(_Tables).weigh(wanted))
+
+
+def _fitting(wanted: Figure, document: Document, weighed: Iterable[_Weighed]) -> Iterator[Located]:
     places, quote = document.view(Places), quote_of(wanted)
     cells = [
         (odds, Cell(each.weighing.table.table, *place))
-        for each in document.view(_Tables).weigh(wanted)
+        for each in weighed
         for place, odds in each.odds.fitting.items()
     ]
     yield from (places.of_cell(cell) for _, cell in sorted(cells, key=lambda each: -each[0]))
@@ -116,8 +124,6 @@ def _in_tables(weighed: list[_Weighed], places: Places) -> Found | Other | Ambig
             return Found(located(*max(likeliest, key=lambda each: each[1].last_day(each[2]))[1:]))
     if near and near[0][0] >= DIFFERS and near[0][1].is_named(near[0][2], fully=True):
         return Other(located(*near[0][1:]))
-    if fitting:
-        return Missing(f"the source has that number only at {located(*fitting[0][1:]).figure.describe()}")
     return Missing("the source does not have that number")
 
 

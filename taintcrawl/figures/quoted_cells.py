@@ -24,6 +24,7 @@ from taintcrawl.quantities.words import listed
 _UNSAID = frozenset(map(word_key, listed("quoting", "unsaid")))
 _MARGINS = frozenset(map(word_key, listed("quoting", "margins")))
 _BESIDE = 30  # characters
+_HALF_NAMED = 0.34
 _CODE = re.compile(r"[A-Z\d_.-]{1,8}")
 _POWERS = (0, 2, 3, 6, 9)
 
@@ -42,6 +43,7 @@ class Naming(NamedTuple):
     unsaid: float = 0  # labels such as "Total"
     margin: float = 0  # labels such as "confidence interval", which the sentence does not name
     displaced: float = 0  # labels that it does not name, while it names another in their place
+    eclipsed: float = 0  # labels of which it has a stray word, while it names another in their place
     own_period: float = 0
     shared_period: float = 0
     other_period: float = 0  # it is named, for another figure
@@ -94,6 +96,33 @@ class Axis:
         read = (self._read[label] for label in labels if label in self._read)
         return next((set(each.words) for each in sorted(read, key=lambda each: -each.rarity)), set())
 
+    def without_strangers(self, mentions: Mentions) -> Mentions:
+        """In a sentence that names another row, "World Bank" does not name the row "World"."""
+        strangers = [
+            name
+            for name in mentions.names
+            if len(name) > 1
+            and name & self.vocabulary
+            and not any(name <= each.words.keys() for each in self._read.values())
+        ]
+        if not strangers:
+            return mentions
+        words = {
+            word: each for word, each in mentions.words.items() if not any(word in name for name in strangers)
+        }
+        said = {word for word, each in words.items() if each.zone is not Zone.CONTEXT}
+        depths = {
+            depth
+            for label, each in self._read.items()
+            if each.words.keys() & mentions.words.keys() - words.keys()
+            for depth in self._depths[label]
+        }
+        names_another = any(
+            each.words.keys() <= said and not each.is_unsaid and depths & self._depths[label]
+            for label, each in self._read.items()
+        )
+        return mentions._replace(words=words) if names_another else mentions
+
     def namings(self, mentions: Mentions) -> list[Naming]:
         by_label = {label: _label_naming(each, mentions) for label, each in self._read.items()}
         by_period = {each: self._period_naming(each, mentions) for each in self._known if each}
@@ -109,6 +138,8 @@ class Axis:
                 naming, read = by_label[label], self._read[label]
                 if depth in taken and not (naming.own or naming.shared or naming.other):
                     naming = naming._replace(displaced=1)
+                elif depth in taken and naming.own + naming.shared + naming.other < _HALF_NAMED:
+                    naming = naming._replace(eclipsed=1)
                 elif naming.context > 0.99 and read.words.keys() <= mentions.subject:
                     naming = Naming(own=1, rarity=read.rarity, whole=1)
                 parts.append(naming)

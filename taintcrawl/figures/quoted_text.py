@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import cached_property
 from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
 
 from taintcrawl.documents.model import Document, Element, TreeType
 from taintcrawl.figures.from_text import SENTENCE_END
-from taintcrawl.figures.mentions import Mentions, Zone, keyed_words, periods_in
+from taintcrawl.figures.mentions import Mentions, Zone, keyed_words, names_in, periods_in, word_key
 from taintcrawl.figures.places import LONGEST_LINE, Located, Places
+from taintcrawl.quantities.labels import WORD
 from taintcrawl.quantities.quotes import Quote, quotes_in
 
 ENOUGH = 6.0  # of evidence, in the logarithm of odds, for a passage to support a figure
@@ -45,9 +47,9 @@ class QuotedText:
         self.passages = list(
             self._in_text() if has_text else () if document.has_html_tree else self._in_records()
         )
-        lines = self._places.text.lines if has_text else [each.line for each in self.passages]
-        self._lines = len(lines) + 20  # so that a word of a short page is not taken for a common one
-        self._having = Counter(word for line in lines for word in _words(line))
+        self._text = self._places.text.lines if has_text else [each.line for each in self.passages]
+        self._lines = len(self._text) + 20  # so that a word of a short page is not taken for a common one
+        self._having = Counter(word for line in self._text for word in _words(line))
 
     def _in_text(self) -> Iterator[Passage]:
         page = self._places.text
@@ -63,9 +65,8 @@ class QuotedText:
 
     def _in_records(self) -> Iterator[Passage]:
         for element in islice(self._places.document.tree.iter("*"), _MOST_FIELDS):
-            if not len(element) and len(
-                quotes := quotes_in(text := (element.text or "").strip()[:LONGEST_LINE])
-            ):
+            text = "" if len(element) else (element.text or "").strip()[:LONGEST_LINE]
+            if quotes := quotes_in(text) or _counted(text):
                 figure = self._places.of_element(element, text).figure
                 line = " ".join((text, *figure.columns, *figure.rows, *figure.titles)).replace("_", " ")
                 yield from (Passage(each, line, line, -1, element) for each in quotes)
@@ -84,13 +85,13 @@ class QuotedText:
     def evidence(self, passage: Passage, mentions: Mentions, sentence: str) -> float:
         """The rare words that both have near the number, and the number's own length."""
         quote, said = mentions.quote, mentions.words
-        near, far = _words(passage.sentence), _words(passage.line)
+        near, far = _words(passage.sentence), _words(passage.line) | _words(self._places.headline)
         total = 0.0
         for word in far & said.keys():
             share = (1 if word in near else 0.4) * (0.3 if said[word].zone is Zone.CONTEXT else 1)
-            total += share * min(log(self._lines / self._having[word]), 3) / 2 if word.isalpha() else 0
+            total += share * min(log(self._lines / (self._having[word] or 1)), 3) / 2 if word.isalpha() else 0
         beside = _beside(sentence, quote) & _beside(passage.sentence, passage.quote)
-        if not (total and (beside or total > 1)):
+        if not (total and (beside or total > 1)) or self._is_about_another(passage, mentions):
             return 0
         periods = {period for period, _, _ in periods_in(passage.sentence)}
         own = {period for period, each in mentions.periods.items() if each.zone <= Zone.SHARED}
@@ -108,6 +109,25 @@ class QuotedText:
             - 3 * is_other_time
             - 10 * bool(is_other_unit)
         )
+
+    def _is_about_another(self, passage: Passage, mentions: Mentions) -> bool:
+        """It opens with a name that the author does not use, and the author's names stand elsewhere."""
+        its = set[str]().union(*names_in(passage.sentence[: passage.quote.start]))
+        own = {word for name in mentions.names for word in name if word in self._having}
+        its &= self._names
+        return (
+            bool(its and own & self._names)
+            and its.isdisjoint(mentions.words)
+            and own.isdisjoint(_words(passage.sentence))
+        )
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The words that the page never writes in lower case."""
+        words = [each for line in self._text for each in WORD.findall(line)]
+        return {word_key(each) for each in words if each[0].isupper()} - {
+            word_key(each) for each in words if each[0].islower()
+        }
 
     def best(self, mentions: Mentions, sentence: str) -> Passage | None:
         """The passage that supports the figure, or else the same statement with another number."""
@@ -137,6 +157,7 @@ class QuotedText:
             and each.quote.unit == quote.unit
             and len(words & (its := _letters(each.sentence))) >= SAME_STATEMENT * len(words | its)
             and beside == _beside(each.sentence, each.quote)
+            and not (its - words) & self._names
             and periods == {period for period, _, _ in periods_in(each.sentence)}
         ]
         return (
@@ -144,6 +165,14 @@ class QuotedText:
             if len({each.number for each in found}) == 1 and not self.located(found[0]).cell
             else None
         )
+
+
+def _counted(text: str) -> tuple[Quote, ...]:
+    """A field that holds only a number such as 1822 need not be a year. Its name will tell."""
+    span = 0, len(text)
+    return (
+        (Quote(*span, span, (Decimal(text),), 0, frozenset()),) if len(text) == 4 and text.isdecimal() else ()
+    )
 
 
 def _words(text: str) -> set[str]:

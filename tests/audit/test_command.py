@@ -74,6 +74,36 @@ def test_verdicts(site, towns, source, sentence, verdict, found):
         assert finding["directive"] is None
 
 
+NATIONS = "Country,Year,Value\n" + "".join(
+    f"{name},{year},{size + 40_000 * (year - 2000)}\n"
+    for name, size in [
+        ("World", 6e9),
+        ("West Bank", 2e6),
+        ("Norway", 4_600_000),
+        ("Lao People's Democratic Republic", 5_430_007),
+    ]
+    for year in range(2000, 2025)
+).replace(".0\n", "\n")
+RIVALS = "<h1>Acme's year</h1><p>The company employs 23,500 people.<p>Its rival Bolt has 18,200 employees."
+
+
+@pytest.mark.parametrize(
+    ("body", "sentence", "verdict"),
+    [
+        (NATIONS, "According to the World Bank, Norway has 5.2 million people", "outdated"),
+        (NATIONS, "In 2000, Norway had 5,430,007 people", "unconfirmed"),
+        (RIVALS, "Acme employs 23,500 people", "supported"),
+        (RIVALS, "Acme has 18,200 employees", "unconfirmed"),
+        ('{"name": "libfoo", "forks_count": 1822}', "It has 1,822 forks", "supported"),
+    ],
+    ids=range(5),
+)
+def test_a_name_is_taken_whole(site, body, sentence, verdict):
+    kind = {"<": "text/html", "{": "application/json"}.get(body[0], "text/csv")
+    (finding,) = figures(audit(f"{sentence} ([source]({site.serve('/source', body, type=kind)}))."))
+    assert finding["verdict"].replace("differs", "unconfirmed") == verdict, finding["detail"]
+
+
 @pytest.mark.parametrize("town", ["Alta", "Bergen"])
 @pytest.mark.parametrize(
     "table",
