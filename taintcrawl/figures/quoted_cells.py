@@ -24,7 +24,7 @@ from taintcrawl.quantities.words import listed
 _UNSAID = frozenset(map(word_key, listed("quoting", "unsaid")))
 _MARGINS = frozenset(map(word_key, listed("quoting", "margins")))
 _BESIDE = 30  # characters
-_HALF_NAMED = 0.34
+_HALF_NAMED = 0.5
 _CODE = re.compile(r"[A-Z\d_.-]{1,8}")
 _POWERS = (0, 2, 3, 6, 9)
 
