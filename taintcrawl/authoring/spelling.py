@@ -38,7 +38,7 @@ def rewrite_for(
 ) -> Rewrite | None:
     """`directive` reads what `digits` were rounded from. The marker gets `then`, if that is given."""
     quote = quote_of(quoted)
-    if directive is None or quote.bound:  # "over 5 million" would be rounded up to "over 6 million"
+    if directive is None:
         return None
     scales = (
         (_SCALE_WORDS.get(quote.power),) if quote.power else ("percent", "") if quote.is_percent else ("",)
@@ -47,6 +47,8 @@ def rewrite_for(
         figure = _read(document, replace(directive, decimal_mark=mark))
         if not (figure and (amount := amount_of(figure))):
             continue
+        if quote.bound and (quote.power or amount.number not in quote.readings):
+            continue  # "over 5 million" would be rounded up to "over 6 million"
         views = [view_for(digits, amount, figure.text, scale) for scale in scales if scale is not None]
         for view in filter(None, (*views, View("raw"), View("raw", decimals=len(digits.partition(".")[2])))):
             view = structs.replace(view, sign="none") if quote.direction and quote.readings[0] > 0 else view

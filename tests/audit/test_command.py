@@ -1,5 +1,6 @@
 """From a plain article to markers that stay current."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -193,6 +194,15 @@ def test_markers_change_nothing_visible_and_follow_a_revision(site, towns):
 def shown(markdown):
     tree = html.fromstring(MarkdownIt("commonmark").enable("table").render(markdown))
     return tree.text_content().split(), [each.tag for each in tree.iter("p", "strong", "td", "h1")]
+
+
+def test_a_marked_article_has_the_same_figures_and_a_bound_is_marked_only_if_exact(site):
+    page = "<p>Uploads are limited to 250 MB per file.<p>Revenue rose to $4.82 billion from 12,450 customers."
+    text = "Uploads can be up to 250 MB per file. Revenue rose to $4.8 billion from over 12,000 customers."
+    before = figures(audit(f"{text} <{site.serve('/news', page)}>", "--write"))
+    assert [each["verdict"] for each in before] == ["supported"] * 3
+    assert re.findall(r"-->([\d.,]+)<!--/-->", Path("a.md").read_text()) == ["250", "4.8"]
+    assert [each["verdict"] for each in figures(cli_json("audit", "a.md"))] == ["supported"] * 3
 
 
 def test_update_rewrites_a_figure_with_its_period_or_not_at_all(site, towns):
