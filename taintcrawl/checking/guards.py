@@ -77,7 +77,7 @@ def _about_figures(
             found = ", ".join(repr(each.text[:40]) for each in now.figures[:4])
             yield f"the extract matched once, and now matches {now.count // now.per_match} times: {found}"
         if was and not _is_positional(directive, was, now):
-            yield from _other_list(was, now)
+            yield from _other_list(was, now, rules)
             earlier = ()
         elif was:
             earlier = was.figures
@@ -102,7 +102,7 @@ def _has_figures(read: Read) -> bool:
     return is_known and any(shape_of(each.text) is not Shape.TEXT for each in read.figures)
 
 
-def _other_list(old: Read, new: Read) -> Iterator[str]:
+def _other_list(old: Read, new: Read, rules: Rules) -> Iterator[str]:
     """Of a list of cells, the row or the column that they all share is watched, and their unit."""
     was, now = ([each for each in side.figures if each.setting is Setting.TABLE] for side in (old, new))
     for axis, name in (("rows", "row"), ("columns", "column"), ("units", "unit")) if len(was) > 1 else ():
@@ -111,6 +111,11 @@ def _other_list(old: Read, new: Read) -> Iterator[str]:
             is_other = axis == "units" or all(any(unmatched(labels, each)) for each in after)
             if is_other:
                 yield f"the list has the {name} {quoted(*min(after))}, not {quoted(*labels)}"
+    # One entry may do anything, but not all of those that are still there under the same labels.
+    known = {each.labels: each for each in was if each.rows and shape_of(each.text) is Shape.NUMBER}
+    holds = [judge_figure(known[each.labels], each, rules) for each in now if each.labels in known]
+    if len(known) > 1 and len(holds) > 1 and all(holds) and (hold := holds[0]):
+        yield f"the list's first items have all changed: one {hold.detail}"
 
 
 def _about_items(old: Extraction, new: Extraction, rules: Rules) -> Iterator[str]:

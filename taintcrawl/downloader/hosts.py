@@ -138,10 +138,9 @@ def _entry(key: str, table: object) -> _Entry:
 
 def _settings(entry: _Entry, fallback: _Entry, path: Path) -> HostSettings:
     headers = dict(entry.headers)
+    pair = f"{entry.username}:{entry.password}"  # long enough to look for, even if the password is not
     if entry.username is not None:
-        headers["Authorization"] = (
-            "Basic " + b64encode(f"{entry.username}:{entry.password}".encode()).decode()
-        )
+        headers["Authorization"] = "Basic " + b64encode(pair.encode()).decode()
     bundle = entry.ca_bundle or fallback.ca_bundle
     try:
         tls = ssl.create_default_context(cafile=path.parent / Path(bundle).expanduser()) if bundle else None
@@ -153,6 +152,8 @@ def _settings(entry: _Entry, fallback: _Entry, path: Path) -> HostSettings:
             resolve_url(given.url) or "", given.expect, given.fields, given.paths, path.stat().st_mtime
         )
     proxy = fallback.proxy if entry.proxy is None else entry.proxy or None
-    passwords = filter(None, (entry.password, unquote(urlsplit(proxy or "").password or "")))
+    passwords = filter(
+        None, (entry.password, entry.password and pair, unquote(urlsplit(proxy or "").password or ""))
+    )
     secrets = (*passwords, *header_secrets(headers))
     return HostSettings(headers, proxy, tls, login, paths=entry.paths, secrets=secrets)

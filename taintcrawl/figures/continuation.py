@@ -5,8 +5,10 @@ from decimal import Decimal
 
 from taintcrawl.figures.model import Figure, Hold, Reason, Rules, Witness, quoted
 from taintcrawl.figures.moves import step_of, times
-from taintcrawl.quantities.labels import all_stems, names_period
+from taintcrawl.figures.order import is_same_time
+from taintcrawl.quantities.labels import all_stems, names_period, without_status
 from taintcrawl.quantities.numbers import last_digit
+from taintcrawl.quantities.periods import read_period
 from taintcrawl.quantities.units import read_unit, unit_in_value
 from taintcrawl.quantities.words import KNOWN, fold
 
@@ -21,6 +23,10 @@ def series_goes_on(old: Figure | None, new: Figure, rules: Rules) -> Hold | None
         label = entry.label
         is_written_like_one = bool(re.search(r"\d", label)) and len(re.findall(r"[^\W\d]", label)) < 3
         if _key(label) in known or _EXPLAINED.search(fold(label)):
+            continue
+        # An earlier period may be there for comparison, and then it moves on with the latest.
+        is_earlier = read_period(without_status(label)) is not None
+        if is_earlier and not (old and is_same_time(old, new) and len(new.beyond) > len(old.beyond)):
             continue
         if is_written_like_one or (old and _fits_series(entry, new)):
             return Hold(

@@ -9,17 +9,19 @@ from typing import NamedTuple
 
 from taintcrawl.documents.tables.cell import Cell, unit_lines
 from taintcrawl.documents.tables.columns import Role
+from taintcrawl.documents.tables.html import lines_beside
 from taintcrawl.documents.tables.model import Table
 from taintcrawl.documents.text import collapse
-from taintcrawl.figures.model import Figure, Setting, Witness, clipped, clipped_all, name_of
+from taintcrawl.figures.model import LONGEST_TITLE, Figure, Setting, Witness, clipped, clipped_all, name_of
 from taintcrawl.figures.order import as_witnesses, days_of, sure_period, title_period
 from taintcrawl.quantities.cells import is_figure, is_missing, is_period
+from taintcrawl.quantities.dates import YEAR
 from taintcrawl.quantities.dating import Dating
-from taintcrawl.quantities.labels import all_stems, is_same_label, names_period, without_status
+from taintcrawl.quantities.labels import all_stems, is_legend, is_same_label, names_period, without_status
 from taintcrawl.quantities.numbers import is_ambiguous, settled, shared_mark, sure_number
 from taintcrawl.quantities.periods import Period, PeriodLabel, read_period
 from taintcrawl.quantities.succession import moved_on
-from taintcrawl.quantities.units import UNIT_WORD, read_unit, unit_beside, unit_in_value
+from taintcrawl.quantities.units import UNIT_WORD, is_unit_line, read_unit, unit_beside, unit_in_value
 from taintcrawl.quantities.words import fold
 
 _NEAR_ROWS = 8  # of a series, on each side
@@ -141,11 +143,19 @@ class TableFigures:
 
     @cached_property
     def _titles(self) -> tuple[str, ...]:
-        """Those that a reader sees, with any note that gives the unit."""
+        """Those that a reader sees, with any note that may give the unit."""
         table, source = self.table, self.table.grid.source
         unseen = "" if source is None else collapse(source.get("summary", ""))
-        titles = (*unit_lines(table)[len(table.titles) :], *table.titles, table.name * (source is None))
-        return tuple(each for each in titles if each and each != unseen)
+        notes = (each for each in table.notes if is_unit_line(each) or is_legend(each))
+        above = () if source is None else filter(_is_subtitle, lines_beside(source, preceding=True))
+        titles = (
+            *table.titles[:1],
+            *islice(notes, 2),
+            *above,
+            *table.titles[1:],
+            table.name * (source is None),
+        )
+        return tuple(each for each in dict.fromkeys(titles) if each and each != unseen)
 
     @cached_property
     def _attribute_places(self) -> list[int]:
@@ -284,7 +294,7 @@ class TableFigures:
             later = [when.last.isoformat() for when in dated if when.last > period.last]
             return _Series(witnesses, len(later), newest=max(later, default=""))
         last = earlier[max(earlier)] if earlier else (row, column)
-        cells = self._beyond(row, column, all_rows, is_backwards=last > (row, column))
+        cells = self._beyond(row, column, all_rows, set(dated.values()), is_backwards=last > (row, column))
         return _Series(witnesses, 0, tuple(islice(cells, _MOST_BEYOND)))
 
     def later_cells(self, cell: Cell) -> list[tuple[Period, Cell]]:
@@ -319,12 +329,15 @@ class TableFigures:
             self.row_labels(row, column), (self.row_labels(at, column) for at in rows)
         ) + _count_later(table.columns[column].headings, (table.columns[at].headings for at in columns))
 
-    def _beyond(self, row: int, column: int, rows: list[int], *, is_backwards: bool) -> Iterator[Witness]:
-        """The cells without a period that stand where the next period would."""
+    def _beyond(
+        self, row: int, column: int, rows: list[int], series: set[tuple[int, int]], *, is_backwards: bool
+    ) -> Iterator[Witness]:
+        """The cells that stand where the next period would, with no period or a mistyped one."""
         table, step = self.table, -1 if is_backwards else 1
         if table.row_dating(row):
             for at in rows[rows.index(row) :: step][1 : _NEAR_ROWS + 1]:
-                if not table.row_dating(at) and (text := self._value(at, column)):
+                is_odd = not table.row_dating(at) or (at, column) in series
+                if is_odd and (text := self._value(at, column)):
                     own = self.row_labels(row, column)
                     yield Witness(
                         " ".join(each for each in self.row_labels(at, column) if each not in own), text
@@ -332,7 +345,7 @@ class TableFigures:
         if table.column_dating(column):
             for at in range(len(table.columns))[column::step][1 : _NEAR_COLUMNS + 1]:
                 is_undated = table.columns[at].role is Role.VALUE and not table.column_dating(at)
-                if is_undated and (text := self._value(row, at)):
+                if (is_undated or (row, at) in series) and (text := self._value(row, at)):
                     yield Witness(" ".join(self.headings(row, at)), text)
 
     def _value(self, row: int, column: int) -> str:
@@ -341,7 +354,7 @@ class TableFigures:
         return clipped(self.table.text(row, column)) if any(map(str.isdecimal, raw)) else ""
 
     def neighbours(self, row: int, column: int) -> tuple[Witness, ...]:
-        """The nearest rows of the same period."""
+        """The nearest rows of the same period, or the nearest columns where each period has one row."""
         table, own = self.table, self.table.row_dating(row)
         sides = (range(row - 1, -1, -1), range(row + 1, len(table.rows)))
         found = []
@@ -350,6 +363,10 @@ class TableFigures:
             for at in islice((at for at in rows if self._value(at, column)), _NEIGHBOURS):
                 labels = (each for each in self.row_labels(at, column) if not (own and each in own.written))
                 found.append(Witness(" ".join(labels), self._value(at, column)))
+        for at in _near(range(len(table.columns)), column, 2) if own and not found else ():
+            is_other = at != column and table.columns[at].role is Role.VALUE and not table.column_dating(at)
+            if is_other and (text := self._value(row, at)):
+                found.append(Witness(" ".join(self.headings(row, at)), text))
         return tuple(found)
 
     def column_headed(self, headings: tuple[str, ...], row: int) -> int | None:
@@ -358,6 +375,16 @@ class TableFigures:
             if len(own) == len(headings) and all(map(_is_same_heading, own, headings)):
                 return at if self._value(row, at) else None
         return None
+
+
+def _is_subtitle(line: str) -> bool:
+    """A day or a count in such a line shows that it is a byline or a counter."""
+    is_live = re.search(r"\d", re.sub(YEAR, "", line))
+    return (
+        len(line.split()) <= LONGEST_TITLE
+        and not line.endswith((".", "!", "?"))
+        and (not is_live or bool(read_unit(line)))
+    )
 
 
 def _is_same_heading(one: str, other: str) -> bool:

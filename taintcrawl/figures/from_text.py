@@ -5,14 +5,15 @@ from itertools import islice
 
 from taintcrawl.documents.model import Element
 from taintcrawl.figures.model import Figure, Setting, Witness, clipped, clipped_all, name_of
-from taintcrawl.figures.order import COMPARISON, days_of, sure_period, title_period
+from taintcrawl.figures.order import COMPARISON, as_witnesses, days_of, sure_period, title_period
 from taintcrawl.figures.page_text import RANKS, PageText
 from taintcrawl.quantities.dates import date_spans, without_dates
-from taintcrawl.quantities.labels import has_content, names_period, read_label
+from taintcrawl.quantities.labels import TRENDS, all_stems, has_content, names_period, read_label
 from taintcrawl.quantities.numbers import settled, sure_number
-from taintcrawl.quantities.periods import read_part, read_period
+from taintcrawl.quantities.periods import Period, read_part, read_period
 from taintcrawl.quantities.shapes import Shape, shape_of, spans_of
 from taintcrawl.quantities.units import read_unit, unit_beside
+from taintcrawl.quantities.words import KNOWN
 
 _REACH = 300  # characters on each side
 _KEPT = 150
@@ -27,8 +28,12 @@ _NEW_CLAUSE = re.compile(f"{_CONJUNCTION}$")
 _WORD = re.compile(r"[^\W\d_]{2}|[\u2e80-\u9fff\uac00-\ud7af]")
 _NEXT_UNIT = re.compile(r" ?(?:per cent|[%‰$€£¥]|[^\W\d]+)(?: (?:[%$€£¥]|[^\W\d]+))?")
 _PER_TIME = re.compile(r"(?i)(?: [^\W\d]+)?(?: per | ?/ ?)(hour|day|week|month|year)\b")
+_ACRONYM = re.compile(r"(?:^|(?<=[a-z] ))[A-Z][A-Z&]{2,5} $")
+_SYMBOL = re.compile(r" ([^\W\d_pre])(?:[.,;]? *$|/)")  # a unit of one letter, and no flag for "provisional"
+_COMPARES = re.compile(rf"\b(?:{KNOWN['labels']['comparisons']})\b")
 _LONGEST_ENTRY = 120
 _MOST_OWN_WORDS = 4
+_OWN_UNIT = re.compile(r" ?/?[^\s\d(\[]+(?: [^\s\d]+)?")  # all that follows the figure of "Bei: 250 kwa lita"
 
 
 def own_label(value: str) -> str:
@@ -58,6 +63,8 @@ def figure_in_text(page: PageText, start: int, end: int, text: str, element: Ele
     if per := _PER_TIME.match(after):
         units |= {f"per {per[1].lower()}"}
     labels = _near_words(lead, tail)
+    if labels and (symbol := _SYMBOL.match(after)):
+        labels += (symbol[1],)
     # The entries round a headline in a list are no labels of it.
     is_entry = element.tag == "li" and shape_of(text) is Shape.TEXT
     if not is_entry and not any(_names_something(label) for label in labels):
@@ -82,9 +89,28 @@ def figure_in_text(page: PageText, start: int, end: int, text: str, element: Ele
         rows=clipped_all(RANK.sub("", each) for each in labels),
         titles=titles,
         units=tuple(sorted(units)),
+        witnesses=_earlier_lines(page.lines[first], text, beside) if when and first == last else (),
         neighbours=tuple(neighbours),
         around=(clipped(before[-_KEPT:]), clipped(after[:_KEPT])),
         name=name_of(element),
+    )
+
+
+def _earlier_lines(own: str, text: str, lines: tuple[str, ...]) -> tuple[Witness, ...]:
+    """Those that say the same of an earlier period, as in a list of "2023: 4 390" and "2024: 4 520"."""
+
+    def read(line: str) -> tuple[Period | None, str, object]:
+        if len(line) > _REACH or len(amounts := _amounts_in(line)) != 1:
+            return None, "", None
+        rest = " ".join(_between_amounts(line)).strip(" :.")
+        return sure_period(read_period(rest)), line[slice(*amounts[0])], all_stems([rest])
+
+    period, amount, words = read(own)
+    if not period or amount not in text:
+        return ()
+    alike = ((when, each) for when, each, its in map(read, lines) if when and its == words)
+    return as_witnesses(
+        {when: each for when, each in alike if when.frequency == period.frequency and when < period}
     )
 
 
@@ -116,8 +142,15 @@ def _amounts_in(text: str) -> list[tuple[int, int]]:
         (start, end)
         for start, end in spans_of(Shape.NUMBER, text)
         if not re.fullmatch(r"(?:19|20)\d\d", text[start:end])
+        and not _ends_with_acronym(text[:start], text[start:end])
         and not (end - start < 3 and re.match(r" ?:|\+|-\w|[^\W\d]", text[end:]))
     ]
+
+
+def _ends_with_acronym(before: str, number: str) -> bool:
+    """The 100 of "The FTSE 100" is part of a name. That of "USD 100" or "TOTAL CASES 100" is a figure."""
+    name = _ACRONYM.search(before[-20:])
+    return bool(name and number.isdecimal() and number.endswith("0") and not unit_beside(name[0]))
 
 
 def _between_amounts(text: str) -> list[str]:
@@ -136,8 +169,9 @@ def _near_words(lead: str, tail: str) -> tuple[str, ...]:
     if len(leading) > 1 and _NEW_CLAUSE.search(leading[-1]) and _is_label(after) and len(after.split()) > 1:
         before = ""
     # In "Active 12 Cured 14" each label comes first, and in "12 active 14 cured" last.
+    is_unit = _OWN_UNIT.fullmatch(tail) and not all_stems([tail]) <= TRENDS
     if _is_label(before) and (
-        before.rstrip().endswith(":")
+        (before.rstrip().endswith(":") and not is_unit)
         or (len(trailing) > 1 and after == trailing[0] and not trailing[-1].strip())
     ):
         after = ""
@@ -152,6 +186,14 @@ def _near_words(lead: str, tail: str) -> tuple[str, ...]:
     near = (" ".join(before.split()[-_MOST_WORDS:]), " ".join(after.split()[:_MOST_WORDS]))
     labels = [label.strip(" :") for label in near if _is_label(label)]
     return tuple([label for label in labels if has_content(label)] or labels[:1])
+
+
+def far_clauses(figure: Figure) -> tuple[str, str]:
+    """The clause before its own and the one after it, where they have no figure and compare nothing."""
+    lead, tail = (SENTENCE_END.split(side)[at] for side, at in zip(figure.around, (-1, 0), strict=True))
+    clauses = ("".join(_CLAUSE_END.split(lead)[-2:-1]), "".join(_CLAUSE_END.split(tail)[1:2]))
+    first, last = ("" if _amounts_in(each) or _COMPARES.search(each) else each for each in clauses)
+    return first, last
 
 
 def _is_label(text: str) -> bool:

@@ -87,6 +87,7 @@ GUARDS: tuple[Guard, ...] = (
     cut_short,
     wording.other_unit,
     wording.other_label,
+    wording.other_clause,
     wording.other_own_label,
     wording.other_sentence,
     other_period,
@@ -106,7 +107,7 @@ def judge_figure(old: Figure | None, new: Figure, rules: Rules) -> Hold | None:
             if hold := guard(old, new, rules):
                 return hold
     if old is None or not old.is_same(new):  # else it has passed before, or a person has accepted it
-        hold = moves.placeholder(new, rules) or moves.far_ahead(new, rules)
+        hold = moves.placeholder(old, new) or moves.far_ahead(new, rules)
         if hold := hold or (moves.leap_in_series(new, rules) if old is None else None):
             return hold
     return series_goes_on(old, new, rules) if new.beyond else None

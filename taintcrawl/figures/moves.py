@@ -221,7 +221,7 @@ def leap_in_series(new: Figure, rules: Rules) -> Hold | None:
     return Hold(Reason.MOVE, f"is {quoted(new.text)}, far from the {series[-1]:f} of an earlier period")
 
 
-def placeholder(new: Figure, rules: Rules) -> Hold | None:
+def placeholder(old: Figure | None, new: Figure) -> Hold | None:
     """Such as -99.99 or 999999, far from all the figures round it."""
     readings = list(_number(new).values()) if len(new.text) > 2 else []
     if not readings or not _CODE.fullmatch(digits := re.sub(r"[^-\d]", "", f"{readings[0]:f}")):
@@ -234,6 +234,10 @@ def placeholder(new: Figure, rules: Rules) -> Hold | None:
     else:
         is_far = bool(others) and all(own > 2 * STEADY_LEAP * abs(other) for other, own in others)
         is_code = is_far and digits[0] == "9" and (len(digits) > 4 or bool(new.witnesses))
+        # A price may be 9999, but a figure does not jump there.
+        step = step_of(old, new) if old and re.fullmatch("9{4,}", digits) else None
+        most = STEADY_STEP if _is_steady(_series(new)) else STEADY_LEAP
+        is_code = is_code or bool(step and times(*step) > most)
     return (
         Hold(Reason.PLACEHOLDER, f"is {quoted(new.text)}, which looks like a code for no value")
         if is_code
@@ -245,12 +249,20 @@ def moved_together(old: Figure, new: Figure, rules: Rules) -> Hold | None:
     """One figure may fall to zero or grow tenfold, but all of a table's figures do not at once."""
     if old.text == new.text or not new.neighbours or not (step := step_of(old, new, rules.marks)):
         return None
+    went = f"went from {quoted(old.text)} to {quoted(new.text)}, and all beside it"
+    if step[1] and _are_levelled(_shared(old.neighbours, new.neighbours), step[1]):
+        return Hold(Reason.PLACEHOLDER, f"{went} are now the same number")
     factor = _factor_of_all(old.neighbours, new.neighbours)
     if factor is None or not step[0] or not (times(step[0] * factor, step[1]) <= _slack(factor)):
         return None
     how = f"are {float(factor):.3g} times what they were" if factor else "have fallen to zero"
-    return Hold(
-        Reason.RESCALED, f"went from {quoted(old.text)} to {quoted(new.text)}, and all beside it {how}"
+    return Hold(Reason.RESCALED, f"{went} {how}")
+
+
+def _are_levelled(pairs: list[Pair], level: Decimal) -> bool:
+    """Shares may all reach 100, but figures that were far apart do not meet."""
+    return (
+        len(pairs) > 1 and all(now == level for _, now in pairs) and times(min(pairs)[0], max(pairs)[0]) > 2
     )
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from taintcrawl.figures.model import Figure, Witness
 from taintcrawl.quantities.dates import YEAR, date_spans
-from taintcrawl.quantities.labels import all_stems, is_stamp, without_status
+from taintcrawl.quantities.labels import all_stems, is_legend, is_stamp, without_status
 from taintcrawl.quantities.marks import bare, label_key
 from taintcrawl.quantities.periods import Period, PeriodLabel, read_period
 from taintcrawl.quantities.succession import moved_on
@@ -26,7 +26,7 @@ def as_witnesses(earlier: Mapping[Period, str]) -> tuple[Witness, ...]:
 @lru_cache(maxsize=1024)
 def title_period(titles: tuple[str, ...]) -> str:
     """The one period that the nearest title names, as it is written there."""
-    title = next((each for each in titles if not is_stamp(each)), "")
+    title = next((each for each in titles if not (is_stamp(each) or is_legend(each))), "")
     title = COMPARISON.sub("", re.sub(r"\([^()]*\)", "", title) if all_stems([title]) else title)
     found = read_period(without_status(title))
     if not found or len(years := re.findall(rf"(?<!\d){YEAR}(?!\d)", title)) != 1:

@@ -56,6 +56,10 @@ class PageText:
             left, column = left - len(word), column + len(word) + 1
         return min(self.line_starts[number] + column + left, len(self.text))
 
+    def offset_after(self, start: str) -> int:
+        """Of what follows the text that the page starts with."""
+        return self._offset(_ink(start.replace("\n", " ")))
+
     def _length(self, element: Element) -> int:
         if element not in self._lengths:
             self._lengths[element] = _ink(visible_text(element))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lxml import etree
 from msgspec.structs import replace
 
-from taintcrawl.documents.markup import local_name
+from taintcrawl.documents.markup import local_name, parse_html
 from taintcrawl.documents.model import Document, Element, Kind, TreeType, UnreadableDocumentError
 from taintcrawl.documents.tables.cell import Cell, cells_showing
 from taintcrawl.documents.tables.model import Table, document_tables
@@ -112,7 +112,7 @@ class Places:
             element = next(iter(originals(self.document, item.element)), item.element)
             return self.holding(element).of_element(element, item.text)
         if not item.searched or not item.text:
-            return Located(Figure(item.text))
+            return self._in_markup(item)
         earliest = max(item.start - LONGEST_LINE, 0)
         line_start = item.searched.rfind("\n", earliest, item.start) + 1 or earliest
         before = item.searched[line_start : item.start]
@@ -121,6 +121,14 @@ class Places:
         cut_from = "" if self.document.kind in (Kind.CSV, Kind.JSON) and "," in item.part_of else item.part_of
         cut_from = clipped(cut_from or _longer_date(line, len(before), item.text))
         return found._replace(figure=replace(found.figure, cut_from=cut_from)) if cut_from else found
+
+    def _in_markup(self, item: Item) -> Located:
+        """A regex that has matched the tags round a figure still reads it where a reader sees it."""
+        if item.start and item.text and self.is_html and not self.is_large:
+            offset = self.text.offset_after(visible_text(parse_html(self.document.source[: item.start])))
+            if self.text.text.startswith(item.text, offset):
+                return self.at(offset, item.text)
+        return Located(Figure(item.text))
 
     def of_element(self, element: Element, text: str) -> Located:
         if not self.document.has_html_tree:

@@ -4,15 +4,18 @@ import re
 from collections import Counter
 from functools import lru_cache
 
-from taintcrawl.figures.from_text import is_sentence, own_label
-from taintcrawl.figures.model import Figure, Hold, Reason, Rules, Setting, quoted
+from taintcrawl.figures.from_text import far_clauses, is_sentence, own_label
+from taintcrawl.figures.model import LONGEST_TITLE, Figure, Hold, Reason, Rules, Setting, quoted
 from taintcrawl.figures.moves import history_vouches, neighbours_vouch, step_of, times
 from taintcrawl.figures.order import is_later, is_same_time
+from taintcrawl.quantities.dates import YEAR
 from taintcrawl.quantities.labels import (
     CONTRASTS,
     FILLER_STEMS,
     TOTALS,
+    TRENDS,
     all_stems,
+    is_legend,
     is_same_label,
     is_stamp,
     names_period,
@@ -22,14 +25,14 @@ from taintcrawl.quantities.labels import (
 )
 from taintcrawl.quantities.numbers import framed_number
 from taintcrawl.quantities.shapes import Shape, shape_of
-from taintcrawl.quantities.units import Unit, describe_unit, multipliers_in, unit_beside
+from taintcrawl.quantities.units import Unit, describe_unit, multipliers_in, read_unit, unit_beside
 
 SMALL_STEP = 1.5  # times: a move that supports labels which have only lost words
-_GOVERNING_TITLES = 2
+_GOVERNING_TITLES = 4
 _SHORT_LABEL = 3  # words
-_LONGEST_TITLE = 10  # words, if it ends with a full stop
 SAME_SENTENCE = 0.8  # of their words
-_TRENDS = frozenset({"up", "down"})
+_SHORT_CLAUSE = 4  # words
+_SMALL_EDIT = 0.5  # of their words, which two versions of a line share
 
 
 def unit_of(figure: Figure) -> Unit:
@@ -47,7 +50,7 @@ def other_unit(old: Figure, new: Figure, rules: Rules) -> Hold | None:
         return _other_unit(
             *((old.unit, new.unit) if old.unit != new.unit else map(describe_unit, (was, now)))
         )
-    if old.unit != new.unit and not was and any(unmatched((old.unit,), (new.unit,))):
+    if old.unit != new.unit and not read_unit(old.unit) and any(unmatched((old.unit,), (new.unit,))):
         return _other_unit(old.unit, new.unit)
     before, after = _own_unit(old.text), _own_unit(new.text)
     return _other_unit(before, after) if before and after and not is_same_label(before, after) else None
@@ -106,7 +109,7 @@ def _is_reworded(old: Figure, new: Figure, was: tuple[str, ...], now: tuple[str,
         return False  # a table has gained headings, and nothing was known that they could contradict
     lost, added = all_stems(was) - all_stems(now), all_stems(now) - all_stems(was)
     if old.setting is not Setting.TEXT:
-        if old.setting is new.setting and len(was) > 1 and lost | added == _TRENDS:
+        if old.setting is new.setting and len(was) > 1 and lost | added == TRENDS:
             return False
         is_only_total = bool(lost or added) and lost | added <= TOTALS and all_stems(was) & all_stems(now)
         return not (is_only_total and _is_small_step(old, new))
@@ -132,6 +135,18 @@ def _is_next_entry(old: Figure, new: Figure) -> bool:
     """In a feed, each new entry has a name of its own, and a later date than the one before it."""
     is_feed = old.setting is new.setting is Setting.RECORD and old.columns == new.columns and not new.later
     return is_feed and is_later(new, old) and _is_among_neighbours(old.rows, new)
+
+
+def other_clause(old: Figure, new: Figure, rules: Rules) -> Hold | None:
+    """A comment is written anew, but "Among women," becomes "Among men," by a small edit."""
+    if not (old.setting is new.setting is Setting.TEXT and is_labelled(old)) or old.around == new.around:
+        return None
+    for before, after in zip(far_clauses(old), far_clauses(new), strict=True):
+        was, now = all_stems([before]), all_stems([after])
+        is_edited = 0 < len(was) <= _SHORT_CLAUSE and (was < now or overlap(was, now) >= _SMALL_EDIT)
+        if is_edited and now - was - TRENDS - FILLER_STEMS and not history_vouches(old, new):
+            return Hold(Reason.LABEL, f"has the label {quoted(after)}, not {quoted(before)}")
+    return None
 
 
 def other_own_label(old: Figure, new: Figure, rules: Rules) -> Hold | None:
@@ -185,7 +200,7 @@ def _nearest_titles(titles: tuple[str, ...], count: int, headline: str) -> tuple
 
 
 def _is_prose(title: str) -> bool:
-    return title.endswith(".") and len(title.split()) > _LONGEST_TITLE
+    return title.endswith(".") and len(title.split()) > LONGEST_TITLE
 
 
 def other_title(old: Figure, new: Figure, rules: Rules) -> Hold | None:
@@ -194,7 +209,12 @@ def other_title(old: Figure, new: Figure, rules: Rules) -> Hold | None:
     was, now = governing_titles(old), governing_titles(new)
     # A title that has only moved further away, or nearer, is as it was.
     gone, come = unmatched(was, new.titles)[0], unmatched(old.titles, now)[1]
+    if len(gone) < len(was):
+        come = tuple(each for each in come if not _is_comment(each, gone, is_far=each in now[2:]))
     is_shortened = bool(gone) and any(all_stems([each]) < all_stems(gone) for each in now)
+    is_shortened = is_shortened or any(map(is_legend, gone))
+    if not (gone or come):
+        gone, come = _with_other_year(old, new)
     if not (come or is_shortened) or (old.setting is Setting.TEXT and not (gone and come)):
         return None
     is_headline = old.setting is Setting.TEXT and (old.headline, new.headline) == (*was, *now)
@@ -205,10 +225,29 @@ def other_title(old: Figure, new: Figure, rules: Rules) -> Hold | None:
     return Hold(Reason.TITLE, f"stands under {quoted(*(come or now)[:1])}, not {quoted(*(gone or was)[:1])}")
 
 
+def _is_comment(title: str, gone: tuple[str, ...], *, is_far: bool) -> bool:
+    """A sentence or an outer heading that is written anew, beside a title that stays."""
+    is_free = (is_far or title.endswith(".")) and len(title.split()) > _SHORT_LABEL and bool(gone)
+    return is_free and all(sentence_likeness(title, each) < _SMALL_EDIT for each in gone)
+
+
+def _with_other_year(old: Figure, new: Figure) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The titles in which a year has gone back, or a base has moved unlike the period: "at 2015 prices"."""
+    last, step = 0, 0
+    if old.period_end and new.period_end:
+        last, step = int(old.period_end[:4]), int(new.period_end[:4]) - int(old.period_end[:4])
+    for titles in zip(governing_titles(old), governing_titles(new), strict=False):
+        before, after = ([*map(int, re.findall(rf"\b{YEAR}\b", each))] for each in titles)
+        years = zip(before, after, strict=True) if len(before) == len(after) else ()
+        if any(now < was or (was < last - 1 and now - was not in (0, step)) for was, now in years):
+            return titles[:1], titles[1:]
+    return (), ()
+
+
 def context_of(figure: Figure) -> str:
     """What tells a figure from its twins: its table's title, or the words of its sentence."""
     if figure.setting is not Setting.TEXT:
-        return " ".join(sorted(all_stems(_nearest_titles(figure.titles, _GOVERNING_TITLES, figure.headline))))
+        return " ".join(sorted(all_stems(_nearest_titles(figure.titles, 2, figure.headline))))
     before, after = (re.split(r"[.!?;] ", side)[at] for side, at in zip(figure.around, (-1, 0), strict=True))
     stems = all_stems([before, after, *figure.titles[:1]])
     return " ".join(sorted(each for each in stems if each.isalpha()))

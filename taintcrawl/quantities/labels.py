@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from taintcrawl.quantities import words
 from taintcrawl.quantities.dates import TIME, date_spans, without_dates
@@ -21,7 +22,7 @@ _REMARK = re.compile(rf"[-+−±▲▼] ?\d[\d.,]* ?%?$|\W*(?:{_KNOWN['remarks']
 _STATUS = re.compile(rf"(?<=\d),? ?(?:{_KNOWN['status']})\.?$|(?<=\b(?:19|20)\d\d)\d\b")
 _EAST_ASIAN = "\u2e80-\u9fff\uac00-\ud7af"
 # The vowels of Indian and South-East Asian scripts are marks, which \w does not match.
-_LETTER = rf"(?:[^\W\d_{_EAST_ASIAN}]|[\u0900-\u0dff])"
+_LETTER = rf"(?:[^\W\d_{_EAST_ASIAN}]|[\u0900-\u109f\u1780-\u17ff])"
 WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{_EAST_ASIAN}]|{_LETTER}+|[<>≤≥+]")
 # Numbers that are part of a name wherever they stand: Zone2, 15-19, 65+, 10-year, under 18.
 _NAMING_NUMBER = re.compile(
@@ -43,7 +44,8 @@ _SYNONYMS: dict[str, str] = {
 _FILLERS = words.listed("labels", "fillers")
 _NUMBER_OF = re.compile(r"\bno\b(?=\.|\W*$| of\b| ?\d)")
 TOTALS = words.listed("labels", "totals")
-CONTRASTS = words.listed("labels", "negations") | {"from", "up", "down"}
+TRENDS = frozenset({"up", "down"})
+CONTRASTS = words.listed("labels", "negations") | TRENDS | {"from"}
 _CALENDAR = frozenset(map(str.lower, words.CAPITALISED_NAMES)).union(words.SEASONS, ("tues", "thur", "thurs"))
 # What is written in several ways within a name: "E-mail", "U.S.", "COVID 19".
 _JOINT = re.compile(r"(?<=[^\W\d])(?:[- ](?=\w)|\.)")
@@ -51,6 +53,10 @@ _PAIR = re.compile(r"\b([^\W\d]{2,})(?: ?[/→] ?| to )([^\W\d]{2,})")
 _STAMP = re.compile(
     rf"\W*(?:{_KNOWN['stamps']})\b(?:.*\bago\b|\W*(?:\w+,? ){{0,3}}\d|\W*(?:just now|today|yesterday))"
 )
+_LEGEND = re.compile(
+    r"[(\[（][^()\d]{1,60}[)\]）]|[^\s\d:：]+(?: [^\s\d:：]+){0,2} ?[:：] ?(?:[^\s\d:/]+(?:[ /]|$)){1,3}"
+)
+_NUMBERING = re.compile(rf"^(?:{_KNOWN['exhibits']}) ?\d[\d.]*[a-z]?\W+(?=[^\W\d]{{3}})")
 
 
 class Label(NamedTuple):
@@ -63,7 +69,7 @@ class Label(NamedTuple):
 @lru_cache(maxsize=16_384)
 def read_label(written: str) -> Label:
     written = unmarked(written[:_LONGEST_LABEL])
-    text = _STATUS.sub("", words.fold_periods(written).replace("(s)", ""))
+    text = _STATUS.sub("", _NUMBERING.sub("", words.fold_periods(written)).replace("(s)", ""))
     asides = [each for each in _ASIDE.findall(text) if not (_REMARK.match(each) or _is_dateline(each))]
     outside = _ASIDE.sub(" ", text)
     if not re.search(r"\w", outside):
@@ -141,10 +147,12 @@ def all_stems(labels: Iterable[str]) -> frozenset[str]:
 
 @lru_cache(maxsize=16_384)
 def is_same_label(old: str, new: str) -> bool:
-    if old == new or _run_together(old) == _run_together(new):
+    if old == new:
         return True
-    if is_turned_round(old, new):
+    if is_turned_round(old, new) or _has_other_accents(old, new):
         return False
+    if _run_together(old) == _run_together(new):
+        return True
     # A flattened footnote leaves "Oslo1". It may come or go, but "Zone1" is not "Zone2".
     was, now = read_label(old), read_label(new)
     return (
@@ -152,6 +160,18 @@ def is_same_label(old: str, new: str) -> bool:
         or (read_label(bare(old)) == now or was == read_label(bare(new)))
         or (bare(old) == bare(new) and old.endswith(")") != new.endswith(")"))
     )
+
+
+def _has_other_accents(old: str, new: str) -> bool:
+    """Accents may come or go, but where one replaces another, as in "dưa" and "dừa", the word is another."""
+    was, now = (
+        {word for word in WORD.findall(normalize("NFKC", unmarked(each)).casefold()) if not word.isascii()}
+        for each in (old, new)
+    )
+    gone, come = (
+        {words.fold(word) for word in side if words.fold(word) != word} for side in (was - now, now - was)
+    )
+    return bool(gone & come)
 
 
 @lru_cache(maxsize=4096)
@@ -167,6 +187,11 @@ def unmatched(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[tuple[str, ..
     )
     is_regrouped = len(gone) != len(come) and all_stems(old) == all_stems(new)  # two lines have become one
     return ((), ()) if is_regrouped else (gone, come)
+
+
+def is_legend(line: str) -> bool:
+    """Whether it is written as a unit is, in any language: "(tani)" or "Kipimo: tani"."""
+    return bool(_LEGEND.fullmatch(line)) and not (_REMARK.match(words.fold(line)) or is_stamp(line))
 
 
 def is_stamp(title: str) -> bool:

@@ -18,6 +18,8 @@ _BUDDHIST_SIGN = re.compile(r"[\u0e01-\u0e5b]|\bB\.? ?E\b|(?i:buddhist)")
 _BUDDHIST_YEAR = re.compile(r"(?<![\d.,])2[456]\d\d(?!\d)")
 _BUDDHIST_OFFSET = 543
 _NUMBERED = re.compile(r"(\d{4}) ?[-/.:_ ]? ?(\d\d?)|(\d\d?) ?[-/.] ?(\d{4})")
+_ENDS_NUMBERED = re.compile(rf"^(?:[^\W\d]{{2,}} )?(?:{_NUMBERED.pattern})$")
+_TWO_YEARS = re.compile(r"(\d{4})[-–/](\d\d)")
 _SHORT_YEAR = re.compile(r"(.*?[^\d\s] ?)['’]?(\d\d)")
 _SERIAL_DAY = re.compile(r"[2-6]\d{4}")
 _SERIAL_EPOCH = date(1899, 12, 30)
@@ -39,6 +41,8 @@ def spelt_out(labels: Sequence[str], headings: Sequence[str] = (), titles: Seque
         ]
     if letter := counted_by(headings):
         spelt = [_numbered(each, letter) for each in spelt]
+    elif "TIME_PERIOD" not in headings:
+        spelt = _in_financial_years(_in_quarters(spelt))
     if "TIME_PERIOD" in headings:  # in SDMX a T is a third of a year, and elsewhere a quarter
         spelt = [f"{_THIRDS[each[5:]]} {each[:4]}" if each[5:] in _THIRDS else each for each in spelt]
     steps: tuple[Callable[[list[str]], list[str]], ...] = (_with_centuries, _with_whole_years, _with_days)
@@ -73,6 +77,30 @@ def _numbered(label: str, letter: str) -> str:
     found = _NUMBERED.fullmatch(label)
     spelt = f"{found[1] or found[4]} {letter}{int(found[2] or found[3])}" if found else label
     return spelt if found and (period := read_period(spelt)) and not period.rest else label
+
+
+def _in_quarters(labels: list[str]) -> list[str]:
+    """`4/2023` is a quarter where it stands next to `1/2024`, and no number is higher."""
+    found = [_ENDS_NUMBERED.fullmatch(label) for label in labels[:_LONGEST_SERIES]]
+    numbered = [(int(each[1] or each[4]), int(each[2] or each[3])) for each in found if each]
+    steps = (sorted(pair) for pair in pairwise(numbered))
+    if any(not 0 < number < 5 for _, number in numbered) or not any(
+        (early[1], late) == (4, (early[0] + 1, 1)) for early, late in steps
+    ):
+        return labels
+    return [
+        _ENDS_NUMBERED.sub(lambda each: f"{each[1] or each[4]} q{int(each[2] or each[3])}", label)
+        for label in labels
+    ]
+
+
+def _in_financial_years(labels: list[str]) -> list[str]:
+    """`2011-12` after `2010-11` is no December."""
+    found = [each for label in labels if (each := _TWO_YEARS.fullmatch(label))]
+    if len(found) < 2 or any(int(each[2]) != (int(each[1]) + 1) % 100 for each in found):
+        return labels
+    spelt = {each[0]: f"{each[1]}/{int(each[1]) + 1}" for each in found}
+    return [spelt.get(label, label) for label in labels]
 
 
 def _in_eras(labels: Sequence[str], heading: str) -> list[str]:

@@ -25,6 +25,8 @@ UNIT_WORD = re.compile(
 BASE_YEAR = re.compile(r"(\d{4})(?:[-/]\d+)? ?= ?100")
 _SIGN = re.compile(f"[{CURRENCY_SIGNS}]")
 _POWER = re.compile(r"× ?10\^(-?\d+)")
+_RAISED_POWER = re.compile(r"(?:[×x] ?|(?<![\w.,]))10(?=[³⁶⁹])")
+_EXTENT = re.compile(r"\b[cd]?m[²³]")  # elsewhere a raised digit is a footnote
 _RATE = re.compile(rf"\b(?:{KNOWN['units']['per']}) (10*(?:[ ,.]000)*\b|capita|head|million|thousand)")
 _AMOUNT = re.compile(
     r"[$€£¥]?(?<![\d.,])(?<!\d )(?!1[ ,.]?000\b|000|100[ ,.]?000\b)\d[\d.,]* ?(?:%|per cent|[a-z]+)?"
@@ -44,12 +46,12 @@ _LONGEST_UNIT = 30
 @lru_cache(maxsize=16_384)
 def read_unit(label: str) -> Unit:
     """The unit that a label gives to its figures, and not that of an amount that it quotes."""
-    text = fold(label[:_LONGEST_LABEL])
+    text = fold(_RAISED_POWER.sub("× 10^", label[:_LONGEST_LABEL]))
     bases = {f"{year}=100" for year in BASE_YEAR.findall(text)}
     rates = {"per " + re.sub(r"\W", "", each) for each in _RATE.findall(text)}
     powers = {f"×10^{power}" for power in _POWER.findall(text)}
     rest = _AMOUNT.sub(" ", _POWER.sub(" ", _RATE.sub(" ", text)))
-    return unit_beside(rest) | bases | rates | powers
+    return unit_beside(rest) | bases | rates | powers | set(_EXTENT.findall(label))
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 import unicodedata
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -13,12 +14,19 @@ _CALENDAR = KNOWN["calendar"]
 
 
 def fold(text: str) -> str:
-    """Lower case, with accents dropped and every kind of space and dash made plain."""
+    """Lower case, with accents dropped and every kind of digit, space and dash made plain."""
     if text.isascii():
         return text.lower()
-    plain = {"Mn": "", "Cf": "", "Pd": "-"}
-    letters = unicodedata.normalize("NFKD", text).casefold()
-    return "".join(plain.get(unicodedata.category(letter), letter) for letter in letters)
+    return "".join(map(_plain, unicodedata.normalize("NFKD", text).casefold()))
+
+
+@lru_cache(maxsize=4096)
+def _plain(letter: str) -> str:
+    """From Devanagari to Khmer, a mark is a vowel or a tone, and no accent."""
+    if letter.isdecimal():
+        return str(int(letter))
+    accent = letter if "\u0900" <= letter <= "\u17ff" else ""
+    return {"Mn": accent, "Cf": "", "Pd": "-"}.get(unicodedata.category(letter), letter)
 
 
 def _numbered(rows: list[str]) -> dict[str, int]:

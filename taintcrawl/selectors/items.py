@@ -13,7 +13,7 @@ class Item:
     part_of: str = ""  # the longer number that a regex cut it from
     joins_cells: bool = False  # it reads as one number, but stands in several cells or lines
     searched: str = field(default="", compare=False, repr=False)  # the visible text that a regex ran on
-    start: int = 0  # in that text
+    start: int = 0  # in that text, or else in the markup
 
 
 @dataclass(frozen=True, slots=True)

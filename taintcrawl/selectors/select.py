@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, islice
 from math import isfinite
@@ -41,8 +42,8 @@ def select_items(
         values = json_values(select_json(document.json, selector, document))
         return Selection([Item(collapse(json_text(value))) for value in islice(values, limit + 1)])
     nodes = select_nodes(document, selector, browser_first=True)[: limit + 1]
-    if nodes == ["0"] and _sums_nothing(document, selector):
-        return Selection([])
+    if nodes == ["0"] and (terms := terms_of(document, selector, 1)) and not terms[1]:
+        return Selection([])  # XPath gives 0 for the sum of no nodes, which would hide a path that has broken
     holders = list(map(holder, nodes))
     # string(//td) has lost its node, which is needed to tell whether the cell has moved.
     if holders == [None] and (inner := inner_path(selector.expression)) != selector.expression:
@@ -74,14 +75,13 @@ def _as_seen(document: Document, text: str, element: Element | None) -> list[Nod
     return [text if is_same and not _joins_cells(document, element, seen) else element]
 
 
-def _sums_nothing(document: Document, selector: Selector) -> bool:
-    """XPath gives 0 for the sum of no nodes, which would hide a path that has broken."""
-    if not (call := _SUM.fullmatch(selector.expression)):
-        return False
-    try:
-        return not select_nodes(document, Selector("xpath", call[1]))
-    except SelectorError:  # as in sum(a) - sum(b)
-        return False
+def terms_of(document: Document, selector: Selector, limit: int) -> tuple[Selector, list[Item]] | None:
+    """What the selector adds up, if it is one `sum(…)`."""
+    if selector.kind != "regex" and (call := _SUM.fullmatch(selector.expression)):
+        with suppress(SelectorError):  # as in sum(a) - sum(b)
+            inner = Selector(selector.kind, call[1])
+            return inner, select_items(document, inner, limit).items
+    return None
 
 
 def xpath_of(document: Document, selector: Selector) -> str:

@@ -18,7 +18,7 @@ from taintcrawl.quantities.units import is_unit_line, multipliers_in, read_unit,
 
 def unit_lines(table: Table) -> tuple[str, ...]:
     """The lines above and below a table that may name the unit of all its figures."""
-    notes = filter(is_unit_line, table.notes)
+    notes = (each for each in table.notes if is_unit_line(each) and each not in table.titles)
     return (*table.titles, *notes)
 
 

@@ -228,7 +228,8 @@ def _role(column: Column, cells: list[str], titles: list[str], *, is_label: bool
     parts = {text for text in distinct if read_part(bare(text))}
     dated = sum(bool(read_period(bare(text))) for text in distinct)
     # Region II, the money stock M3 and the country MAR only look like parts of a year.
-    is_one_code = len(parts) == 1 and all(map(str.isupper, parts))
+    has_other_codes = any(text.isupper() and len(text) == 3 for text in distinct - parts)
+    is_one_code = (len(parts) == 1 or has_other_codes) and all(map(str.isupper, parts))
     if dated or is_time or not names or not (is_one_code or all(map(is_code_like, parts))):
         dated += len(parts)
     if 2 * dated > len(distinct) and (is_time or not (is_code and is_numeric)):

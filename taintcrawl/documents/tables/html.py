@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice, takewhile
 
 from taintcrawl.documents.looks import Look, is_hidden, is_struck, looks
 from taintcrawl.documents.model import Element
@@ -11,6 +12,7 @@ from taintcrawl.errors import LimitError
 from taintcrawl.quantities.cells import is_figure
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_LINES = ("p", "div", "span", "small", "b", "strong", "i", "em", "br", "figcaption")
 _INDENT = re.compile(r"(?:padding-left|margin-left|text-indent)\s*:\s*(\d{1,4})|(?:indent|level|sub)-?(\d)")
 _MAX_SPAN = 1000
 _MOST_COLUMNS = 5000
@@ -123,6 +125,7 @@ def grid_of(table: Element, headings: list[Element], lines: list[Element] | None
         rows,
         name=table.get("id", ""),
         titles=[title for title in _titles(table, headings) if title],
+        notes=[*lines_beside(table, preceding=True), *lines_beside(table, preceding=False)],
         spans=spans,
         header_rows=_marked_header_rows(lines),
         shown=shown,
@@ -181,6 +184,17 @@ def _titles(table: Element, headings: list[Element]) -> Iterator[str]:
         yield text
     yield from map(_label, reversed(headings))
     yield from (collapse(table.get(name, "")) for name in ("aria-label", "summary"))
+
+
+def lines_beside(table: Element, *, preceding: bool) -> Iterator[str]:
+    """The short lines next to a table or to its wrappers, as far as a heading or a larger block."""
+    holders = (table, *islice(takewhile(lambda each: len(each) < 3, table.iterancestors("div", "figure")), 3))
+    for each in islice(chain(*(each.itersiblings("*", preceding=preceding) for each in holders)), 3):
+        if each.tag not in _LINES or len(each) > 3 or each.find(".//table") is not None:
+            return
+        is_control = any(True for _ in each.iter("a", "button", "select", "input"))
+        lines = [] if is_control or is_hidden(each) else _LabelReader().read(each).split(LINE)
+        yield from (text for text in map(collapse, lines) if 0 < len(text) < _LONGEST_TITLE)
 
 
 def _indent(cell: Element | None) -> int:

@@ -45,14 +45,15 @@ def grid(source: str) -> Grid:
             # A mark in quotes, such as "..", stands for a missing value. "-" is nil.
             yield (*chosen, Category("".join(own) if own else unit)), cell.strip('"')
 
+    bases = (f"base period {each}" for each in keywords.get(("BASEPERIOD",), ()))
     other = Role.LABEL if times else None
     components = [Component(each, role=Role.PERIOD if each in times else other) for each in variables]
     return cube_grid(
         [*components, Component("unit", role=Role.UNIT)],
         observations(),
         "".join(keywords.get(("MATRIX",), ())),
-        ["".join(keywords.get((each,), ())) for each in ("TITLE", "DESCRIPTION")],
-        [text for each in ("NOTE", "NOTEX", "BASEPERIOD") for text in keywords.get((each,), ())],
+        [*("".join(keywords.get((each,), ())) for each in ("TITLE", "DESCRIPTION")), *bases],
+        [text for each in ("NOTE", "NOTEX") for text in keywords.get((each,), ())],
     )
 
 
