@@ -16,6 +16,12 @@ from playwright.sync_api import sync_playwright
 from tests.support.processes import started, wait_until
 
 _QUIET = ["--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# As Playwright starts it: a page from the back-forward cache never loads, and a tab behind another stalls.
+_PREDICTABLE = [
+    "--disable-back-forward-cache",
+    "--disable-background-timer-throttling",
+    "--disable-renderer-backgrounding",
+]
 
 
 @cache
@@ -29,6 +35,7 @@ def _address():
         "--disable-dev-shm-usage",
         "--hide-scrollbars",
         *_QUIET,
+        *_PREDICTABLE,
     ]
     # Nothing but loopback resolves, so the browser's own services reach nobody.
     options += [

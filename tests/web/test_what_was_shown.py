@@ -1,8 +1,11 @@
 """A decision reaches what its screen showed, and the next screen says what happened."""
 
+from contextlib import suppress
+from urllib.parse import quote
+
 import lxml.html
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.support.commands import cli
 from tests.support.watching import values
@@ -195,3 +198,16 @@ def test_signing_out_has_the_password_refused_once(web):
     refused = post(web, "/sign-out", ("Ada", TOKEN))
     assert (refused.status_code, "Basic" in refused.headers["WWW-Authenticate"]) == (401, True)
     assert "Signed in as Grace" in web.get("/", auth=("Grace", TOKEN)).text
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(("any_store", "token"), [("sqlite", TOKEN)], indirect=["any_store"])
+def test_a_browser_forgets_the_password_on_signing_out(web, page):
+    home = str(web.base_url)
+    page.goto(home.replace("//", f"//Ada:{quote(TOKEN)}@"))
+    page.goto(home)
+    with page.expect_response(lambda answer: answer.status == 401):
+        page.get_by_role("button", name="Sign out").click(no_wait_after=True)
+    with page.expect_response(home + "pages") as answer, suppress(Error):  # it cannot ask for a password
+        page.goto(home + "pages", timeout=5000)
+    assert answer.value.status == 401

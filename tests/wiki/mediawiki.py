@@ -33,6 +33,7 @@ $wgRateLimits = file_exists(__DIR__ . '/rate-limit')
     ? ['edit' => ['&can-bypass' => false, 'user' => [1, 2]]] : [];
 if (file_exists(__DIR__ . '/private')) { $wgGroupPermissions['*']['read'] = false; }
 if (file_exists(__DIR__ . '/short-answers')) { $wgAPIMaxResultSize = 3000; }
+if (file_exists(__DIR__ . '/template-data')) { wfLoadExtension('TemplateData'); }
 if (file_exists(__DIR__ . '/few-nodes')) { $wgMaxPPNodeCount = 20000; }
 $wgHooks['ApiMaxLagInfo'][] = function (&$info) {
     if (@unlink(__DIR__ . '/lag')) { $info['lag'] = 60; }

@@ -171,6 +171,10 @@ def test_a_trial_reads_and_edits_no_more_than_it_is_told(wiki, site, store):
     for name in ("Extract", "Extracted", "Taint", "Tainted", "Figure"):
         written = wiki.text(f"Template:{name}").partition("<templatedata>")[2].partition("</templatedata>")[0]
         assert json.loads(written)["params"]
+    with wiki.condition("template-data"):
+        assert "Template:Figure: updated" in cli("wiki", "setup").stdout
+        [page] = wiki.editor.api("templatedata", titles="Template:Figure")["pages"].values()
+    assert {"1", "2", "scale"} <= page["params"].keys()
 
 
 @services
