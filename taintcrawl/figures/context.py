@@ -1,5 +1,6 @@
 """What the rest of a document adds to a figure: its series, its neighbours and its twins."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,8 +14,7 @@ from taintcrawl.figures.model import Figure, Setting, Witness, clipped
 from taintcrawl.figures.order import is_same_time
 from taintcrawl.figures.places import LONGEST_LINE, Located, Places
 from taintcrawl.figures.wording import context_of
-from taintcrawl.quantities.labels import has_content, stems_of
-from taintcrawl.quantities.marks import label_key
+from taintcrawl.quantities.labels import has_content, is_same_label, stems_of
 from taintcrawl.quantities.shapes import Shape, shape_of, spans_of
 
 _MOST_TWINS = 4
@@ -54,10 +54,10 @@ def _cells_like(places: Places, found: Located) -> Iterator[Figure]:
     label = found.figure.rows[0]
     if places.is_html and found.element is not None:
         own = found.element.getparent()
-        word = max(label.split(), key=len, default="")
+        word = _longest_word(label)
         holding = _CELLS_READING(found.element, word=word) if places.document.source.count(word) != 1 else []
         others = (each for each in holding[:_MOST_CELLS] if each.getparent() is not own)
-        stubs = (each for each in others if label_key(visible_text(each)) == label_key(label))
+        stubs = (each for each in others if is_same_label(visible_text(each), label))
         windows = (places.window_at(each) for each in islice(stubs, _MOST_TRIED))
         rows = ((each.table, each.row) for each in windows if each)
     else:
@@ -73,7 +73,7 @@ def _cells_like(places: Places, found: Located) -> Iterator[Figure]:
 def _phrases_like(places: Places, found: Located) -> Iterator[Figure]:
     """In the lines where its longest label stands again, and next to a line that is only that label."""
     label = max(found.figure.rows, key=len)
-    word = max(label.split(), key=len, default="")
+    word = _longest_word(label)
     source = places.document.source
     if not has_content(label) or (found.offset < 0 and source.count(word) == 1):
         return
@@ -91,3 +91,7 @@ def _phrases_like(places: Places, found: Located) -> Iterator[Figure]:
         for start, end in spans_of(shape_of(found.figure.text), line)[: 3 * _MOST_TRIED]:
             if not first + start <= own.offset + len(own.figure.text) or first + end < own.offset:
                 yield places.at(first + start, line[start:end]).figure
+
+
+def _longest_word(label: str) -> str:
+    return str(max(re.findall(r"[^\W\d]+", label) or label.split(), key=len, default=""))

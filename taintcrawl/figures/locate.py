@@ -103,6 +103,14 @@ def _by_labels(wanted: Figure, places: Places, *, latest: bool) -> Found | Ambig
         best += [
             each for each in close if is_same_time(each.figure, first) and each.figure.rows != first.rows
         ]
+    # A table that has been put between a title and its own table takes that title over.
+    best += [
+        each
+        for each, mark in zip(timely, marks, strict=True)
+        if each.cell
+        and (mark[0], each.figure.period) == (max(marks)[0], first.period)
+        and {*each.figure.titles} < {*first.titles}
+    ]
     return Found(best[0]) if len({each.figure.text for each in best}) == 1 else Ambiguous(best)
 
 

@@ -20,7 +20,7 @@ from taintcrawl.documents.text import collapse
 
 # Raise it when a figure is made otherwise. Stored figures are then made again from their snapshots.
 FIGURE_RULES = 2
-MANY_LATER = 8  # periods. No more are sure to be counted.
+MANY_LATER = 3  # periods. Of a long table only the nearest rows are read, so no more are sure to be counted.
 LONGEST_TITLE = 10  # words, of a line that only its place makes a title
 _LONGEST_LABEL = 300
 _MOST_LABELS = 12

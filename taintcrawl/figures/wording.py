@@ -266,9 +266,7 @@ def other_twin(old: Figure, new: Figure, rules: Rules) -> Hold | None:
             return Hold(
                 Reason.TWIN, f"is now at {quoted(new.describe())}, which showed {quoted(taken[0])} before"
             )
-    before, after = (
-        [each.text for each in side.twins if each.label == own] for side, own in ((old, was), (new, now))
-    )
+    before, after = _untold_twins(old, was), _untold_twins(new, now)
     if not is_same_time(old, new) and new.setting is Setting.TEXT:
         return None  # a page of updates repeats its sentence
     differing = [text for text in after if text != new.text]
@@ -287,6 +285,12 @@ def other_twin(old: Figure, new: Figure, rules: Rules) -> Hold | None:
         detail = f"was one of {len(before) + 1} figures at {quoted(*new.labels)}, and one of them has gone"
         return Hold(Reason.TWIN, detail)
     return None
+
+
+def _untold_twins(figure: Figure, context: str) -> list[str]:
+    """Those with its context. A table without a title of its own may have lost it to this one."""
+    own, is_cell = set(context.split()), figure.setting is Setting.TABLE
+    return [text for label, text in figure.twins if label == context or (is_cell and {*label.split()} < own)]
 
 
 def _is_nearer(texts: list[str], old: Figure, new: Figure) -> bool:

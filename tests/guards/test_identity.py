@@ -386,6 +386,27 @@ def test_an_element_and_its_offset_lead_to_each_other(pieces):
     assert (text.text[start:end], text.element_at(start, "7 7")) == ("7 7", element)
 
 
+def test_a_path_that_slips_by_a_row_of_a_long_series_is_held():
+    days = [f"{day} April|{240 + day}" for day in range(1, 21)]
+    before, after = table("Date|Cases", *days), table("Date|Cases", *days[:3], *days[4:])
+    assert "have not moved on" in objection(before, after, "//tr[9]/td[2]")
+
+
+def test_a_twin_is_known_whatever_figures_its_label_holds():
+    def staff(total, absent):
+        return table("Group|Absent", f"All staff (total = {total})|{absent}", "Other|12")
+
+    before, after = staff("165,909", 7332), staff("166,120", 7460) + staff("165,909", 7162)
+    assert "same labels" in objection(before, after, "(//table)[1]//tr[2]/td[2]")
+
+
+def test_no_repair_is_guessed_for_a_twin_that_has_come_under_the_title():
+    above = "<h2>Cities</h2><p>People by city</p>"
+    before, after = above + CITIES, above + CITIES.replace("717", "725") + CITIES.replace("717", "720")
+    assert not propose_repair(page(before), page(after), directive("row=Oslo|column=People"), 0)
+    assert "same labels" in objection(before, after, "(//table)[1]//tr[2]/td[2]")
+
+
 @pytest.mark.shared_data
 def test_no_mutation_of_a_real_page_gives_a_wrong_value():
     results = Counter(result for result, _, _ in trials(100, seed=1))
