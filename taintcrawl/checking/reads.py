@@ -28,6 +28,7 @@ MOST_FIGURES = 12  # of one extract. A longer list gives its items no meaning by
 _OF_A_LONG_LIST = 4
 _MOST_EQUAL_FIELDS = 50
 _MOST_TERMS = 1000
+_SMALL_JSON = 200_000  # bytes. The whole is searched once for each item.
 
 
 def query_of(directive: Directive) -> Query:
@@ -51,7 +52,7 @@ def read_cell(document: Document, directive: Directive) -> Located:
 
 
 def locate_items(document: Document, selector: Selector, items: Sequence[Item]) -> list[Located]:
-    if selector.kind == "json" and len(items) <= MOST_FIGURES:
+    if selector.kind == "json" and len(items) <= (1 if len(document.data) > _SMALL_JSON else MOST_FIGURES):
         if document.tree_type is not TreeType.JSON:
             return [_in_script(document, selector, item) for item in items]
         items = [

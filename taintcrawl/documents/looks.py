@@ -44,9 +44,6 @@ class Look(StrEnum):
     BLOCK = "block"
 
 
-UNSEEN = frozenset({Look.GONE, Look.BLANK, Look.FAINT, Look.SPOKEN})
-
-
 def declarations(content: str | Iterable[Any]) -> dict[str, str]:
     """The values in a style attribute or a rule's block, in lower case, by property."""
     parsed = tinycss2.parse_blocks_contents(content, skip_comments=True, skip_whitespace=True)

@@ -95,8 +95,12 @@ def _same_field(element: Element, attribute: str) -> Iterator[Figure]:
 
 
 def _is_one_of_many(record: Element) -> bool:
-    sides = (record.itersiblings(str(record.tag), preceding=each) for each in (False, True))
-    return record.tag == "item" or next(chain(*sides), None) is not None
+    return record.tag == "item" or _has_namesake(record)
+
+
+def _has_namesake(element: Element) -> bool:
+    sides = (element.itersiblings(str(element.tag), preceding=each) for each in (False, True))
+    return next(chain(*sides), None) is not None
 
 
 def _is_unit(name: str, value: str) -> bool:
@@ -122,7 +126,7 @@ def _fields(record: Element, own: Element, attribute: str) -> Iterator[tuple[str
     for child in islice(record.iterchildren("*"), 20):
         # A row that is written as a list, ["Oslo", 717], starts with its name.
         is_stub = record.tag == child.tag == "item" and child is record[0] and own.getparent() is record
-        if child is not own and not len(child) and (is_stub or len(record.findall(str(child.tag))[:2]) == 1):
+        if child is not own and not len(child) and (is_stub or not _has_namesake(child)):
             name = local_name(str(child.tag))
             yield name, (child.text or child.get("value") or "").strip()
     # A chart's data has its periods in one list, and its values in another of the same length.

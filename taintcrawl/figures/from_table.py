@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from taintcrawl.documents.tables.cell import Cell, unit_lines
@@ -150,12 +150,25 @@ class TableFigures:
         above = () if source is None else filter(_is_subtitle, lines_beside(source, preceding=True))
         titles = (
             *table.titles[:1],
-            *islice(notes, 2),
+            *islice(chain(self._constants(), notes), 2),
             *above,
             *table.titles[1:],
             table.name * (source is None),
         )
         return tuple(each for each in dict.fromkeys(titles) if each and each != unseen)
+
+    def _constants(self) -> Iterator[str]:
+        """In a long table, a column after the figures that says the same in every row may be their unit."""
+        table = self.table
+        for at in range(self._stub, len(table.label_columns)) if table.row_dating(0) else ():
+            column, texts = table.label_columns[at], {row.labels[at] for row in table.rows[:_SAMPLE]}
+            # A column of buttons repeats its heading.
+            if (
+                column.role is Role.LABEL
+                and len(texts) == 1 < len(table.rows)
+                and texts != {*column.headings}
+            ):
+                yield from filter(is_legend, [f"{' '.join(column.headings)}: {texts.pop()}"])
 
     @cached_property
     def _attribute_places(self) -> list[int]:
@@ -397,7 +410,9 @@ def _count_later(own: tuple[str, ...], others: Iterable[tuple[str, ...]]) -> int
 
 
 def _periods_among(labels: Iterable[str]) -> str:
-    return " ".join(re.sub(r"(?<=.) ?\(.*\)$", "", each) for each in labels if _is_only_period(each))
+    """Of "2024 (revised)" what stands before the brackets, and of "People (2024)" what stands in them."""
+    parts = (re.split(r"(?<=.) ?\((.*)\)$", each) for each in labels if _is_only_period(each))
+    return " ".join(next(filter(names_period, each), each[0]) for each in parts)
 
 
 @lru_cache(maxsize=4096)

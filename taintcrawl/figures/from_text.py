@@ -1,6 +1,7 @@
 """A figure from a sentence, a list item or a card."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 
 from taintcrawl.documents.model import Element
@@ -98,20 +99,23 @@ def figure_in_text(page: PageText, start: int, end: int, text: str, element: Ele
 
 def _earlier_lines(own: str, text: str, lines: tuple[str, ...]) -> tuple[Witness, ...]:
     """Those that say the same of an earlier period, as in a list of "2023: 4 390" and "2024: 4 520"."""
-
-    def read(line: str) -> tuple[Period | None, str, object]:
-        if len(line) > _REACH or len(amounts := _amounts_in(line)) != 1:
-            return None, "", None
-        rest = " ".join(_between_amounts(line)).strip(" :.")
-        return sure_period(read_period(rest)), line[slice(*amounts[0])], all_stems([rest])
-
-    period, amount, words = read(own)
+    period, amount, words = _dated_amount(own[:_REACH])
     if not period or amount not in text:
         return ()
-    alike = ((when, each) for when, each, its in map(read, lines) if when and its == words)
+    dated = (_dated_amount(line) for line in lines if len(line) < _REACH)
+    alike = ((when, each) for when, each, its in dated if when and its == words)
     return as_witnesses(
         {when: each for when, each in alike if when.frequency == period.frequency and when < period}
     )
+
+
+@lru_cache(maxsize=1024)
+def _dated_amount(line: str) -> tuple[Period | None, str, frozenset[str]]:
+    """Its period, its one figure and its other words."""
+    if len(amounts := _amounts_in(line)) != 1:
+        return None, "", frozenset()
+    rest = " ".join(_between_amounts(line)).strip(" :.")
+    return sure_period(read_period(rest)), line[slice(*amounts[0])], all_stems([rest])
 
 
 def figure_in_line(text: str, before: str, after: str) -> Figure:

@@ -82,6 +82,20 @@ def test_columns_are_neighbours_where_periods_run_down():
     assert is_held("row=latest|column=A", "text/csv", before, after)
 
 
+@pytest.mark.parametrize("reader", ["row=Alta", "name=towns|key=Town"])
+@pytest.mark.parametrize(("unit", "held"), [("tani", False), ("magunia", True)])
+def test_a_column_after_the_figures_may_be_their_unit(reader, unit, held):
+    layout = "Town,Year,Value,Kipimo\nAlta,{0},412,{1}\nCork,{0},777,{1}\n"
+    before, after = layout.format(2023, "tani"), layout.format(2024, unit).replace("412", "431")
+    assert is_held(f"{reader}|row=latest|column=Value", "text/csv", before, after) is held
+
+
+@pytest.mark.parametrize(("year", "held"), [(2024, False), (2012, True)])
+def test_a_year_in_brackets_dates_its_row(year, held):
+    layout = "<table><tr><th>Meya<td>Juma<tr><th>Watu ({})<td>{}<tr><th>Eneo<td>44</table>"
+    assert is_held("//tr[2]/td", HTML, layout.format(2022, 52300), layout.format(year, 48300)) is held
+
+
 @pytest.mark.parametrize(("factor", "held"), [(1.02, False), (1000, True), (0, True)])
 def test_a_long_list_does_not_move_as_one(factor, held):
     assert is_held("//td[2]", HTML, table(1, 15), table(factor, 15)) is held

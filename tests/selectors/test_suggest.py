@@ -63,7 +63,7 @@ def test_the_best_suggestion_survives_the_next_release(before, value, after, exp
 
 @pytest.mark.parametrize("value", ["", "5", "999"])
 def test_no_suggestion_for_a_value_that_is_not_there(value):
-    assert suggested(page("<p>Total 15 or 5.2"), value) == []
+    assert suggested(page("<p>Total 15 or 5.7"), value) == []
 
 
 def test_no_suggestion_quotes_another_live_figure():
