@@ -57,8 +57,9 @@ def _cells_like(places: Places, found: Located) -> Iterator[Figure]:
         word = _longest_word(label)
         holding = _CELLS_READING(found.element, word=word) if places.document.source.count(word) != 1 else []
         others = (each for each in holding[:_MOST_CELLS] if each.getparent() is not own)
-        stubs = (each for each in others if is_same_label(visible_text(each), label))
-        windows = (places.window_at(each) for each in islice(stubs, _MOST_TRIED))
+        stubs = {each: text for each in others if is_same_label(text := visible_text(each), label)}
+        # Labels that differ only in a date are the same, so a series has many.
+        windows = map(places.window_at, sorted(stubs, key=lambda each: stubs[each] != label)[:_MOST_TRIED])
         rows = ((each.table, each.row) for each in windows if each)
     else:
         labelled = (
