@@ -30,6 +30,7 @@ _BINARY_TYPES = (
     (OLE_MAGIC, "WordDocument".encode("utf-16-le"), "a Word 97 file (DOC)"),
     (OLE_MAGIC, "PowerPoint".encode("utf-16-le"), "a PowerPoint 97 file (PPT)"),
     (OLE_MAGIC, b"", "an Office 97 file"),
+    (b"{\\rtf", b"", "a Rich Text file (RTF)"),
     (b"\x89PNG\r\n", b"", "a PNG image"),
     (b"\xff\xd8\xff", b"", "a JPEG image"),
     ((b"GIF87a", b"GIF89a"), b"", "a GIF image"),

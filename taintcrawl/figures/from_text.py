@@ -29,7 +29,7 @@ _NEW_CLAUSE = re.compile(f"{_CONJUNCTION}$")
 _WORD = re.compile(r"[^\W\d_]{2}|[\u2e80-\u9fff\uac00-\ud7af]")
 _NEXT_UNIT = re.compile(r" ?(?:per cent|[%‰$€£¥]|[^\W\d]+)(?: (?:[%$€£¥]|[^\W\d]+))?")
 _PER_TIME = re.compile(r"(?i)(?: [^\W\d]+)?(?: per | ?/ ?)(hour|day|week|month|year)\b")
-_ACRONYM = re.compile(r"(?:^|(?<=[a-z] ))[A-Z][A-Z&]{2,5} $")
+_NUMBERED_NAME = re.compile(r"(?:^|(?<=[a-z] ))[A-Z][A-Z&]{2,5} $|\b[Tt]he [A-Z][a-z]+ $")
 _SYMBOL = re.compile(r" ([^\W\d_pre])(?:[.,;]? *$|/)")  # a unit of one letter, and no flag for "provisional"
 _COMPARES = re.compile(rf"\b(?:{KNOWN['labels']['comparisons']})\b")
 _LONGEST_ENTRY = 120
@@ -153,7 +153,7 @@ def _amounts_in(text: str) -> list[tuple[int, int]]:
 
 def _ends_with_acronym(before: str, number: str) -> bool:
     """The 100 of "The FTSE 100" is part of a name. That of "USD 100" or "TOTAL CASES 100" is a figure."""
-    name = _ACRONYM.search(before[-20:])
+    name = _NUMBERED_NAME.search(before[-20:])
     return bool(name and number.isdecimal() and number.endswith("0") and not unit_beside(name[0]))
 
 

@@ -20,6 +20,7 @@ from taintcrawl.quantities.labels import (
     is_stamp,
     names_period,
     overlap,
+    plain_numbers,
     stems_of,
     unmatched,
 )
@@ -214,7 +215,7 @@ def other_title(old: Figure, new: Figure, rules: Rules) -> Hold | None:
     is_shortened = bool(gone) and any(all_stems([each]) < all_stems(gone) for each in now)
     is_shortened = is_shortened or any(map(is_legend, gone))
     if not (gone or come):
-        gone, come = _with_other_year(old, new)
+        gone, come = _with_other_number(old, new)
     if not (come or is_shortened) or (old.setting is Setting.TEXT and not (gone and come)):
         return None
     is_headline = old.setting is Setting.TEXT and (old.headline, new.headline) == (*was, *now)
@@ -231,8 +232,11 @@ def _is_comment(title: str, gone: tuple[str, ...], *, is_far: bool) -> bool:
     return is_free and all(sentence_likeness(title, each) < _SMALL_EDIT for each in gone)
 
 
-def _with_other_year(old: Figure, new: Figure) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The titles in which a year has gone back, or a base has moved unlike the period: "at 2015 prices"."""
+def _with_other_number(old: Figure, new: Figure) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The titles in which a year has gone back, or a base has moved unlike the period: "at 2015 prices".
+
+    Any other number may only count on, as that of a week or an edition does.
+    """
     last, step = 0, 0
     if old.period_end and new.period_end:
         last, step = int(old.period_end[:4]), int(new.period_end[:4]) - int(old.period_end[:4])
@@ -240,6 +244,9 @@ def _with_other_year(old: Figure, new: Figure) -> tuple[tuple[str, ...], tuple[s
         before, after = ([*map(int, re.findall(rf"\b{YEAR}\b", each))] for each in titles)
         years = zip(before, after, strict=True) if len(before) == len(after) else ()
         if any(now < was or (was < last - 1 and now - was not in (0, step)) for was, now in years):
+            return titles[:1], titles[1:]
+        numbers = zip(*map(plain_numbers, titles), strict=False) if old.setting is Setting.TABLE else ()
+        if any(now not in (was, was + 1, 1) for was, now in numbers):
             return titles[:1], titles[1:]
     return (), ()
 
@@ -289,7 +296,7 @@ def other_twin(old: Figure, new: Figure, rules: Rules) -> Hold | None:
 
 def _untold_twins(figure: Figure, context: str) -> list[str]:
     """Those with its context. A table without a title of its own may have lost it to this one."""
-    own, is_cell = set(context.split()), figure.setting is Setting.TABLE
+    own, is_cell = all_stems(figure.titles), figure.setting is Setting.TABLE
     return [text for label, text in figure.twins if label == context or (is_cell and {*label.split()} < own)]
 
 

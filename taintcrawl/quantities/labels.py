@@ -30,7 +30,9 @@ _NAMING_NUMBER = re.compile(
     r"|(?:[<>≤≥]|\b(?:under|over|aged?|top|last|past)) ?\d+(?: ?[-–] ?\d+)?"
     r"|\b\d\d? (?:year|month|week|day|hour)"
 )
-_AFTER_NAME = re.compile(r"\b(?:[A-Z][A-Z&]+ |[A-Z][^\W\d]+ (?=\d\d?\b))(\d+)\b(?![.,:/]\d| ?%)")
+_AFTER_NAME = re.compile(
+    r"\b(?:[A-Z][A-Z&]+ |[Tt]he [A-Z][^\W\d]+ |[A-Z][^\W\d]+ (?=\d\d?\b))(\d+)\b(?![.,:/]\d| ?%)"
+)
 # "Rose to" and "fell to" lead to the same figure. "Rose by" and "fell by" do not.
 _MOVEMENT = re.compile(
     rf"\b(?:(?:edged|went|moved|ticked) )?(?:{_KNOWN['moves']})\w* "
@@ -187,6 +189,13 @@ def unmatched(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[tuple[str, ..
     )
     is_regrouped = len(gone) != len(come) and all_stems(old) == all_stems(new)  # two lines have become one
     return ((), ()) if is_regrouped else (gone, come)
+
+
+def plain_numbers(title: str) -> list[int]:
+    """Those that may be part of its name, unlike a date, a table's number, an aside or a large count."""
+    text = _ASIDE.sub(" ", _NUMBERING.sub("", words.fold(unmarked(title[:_LONGEST_LABEL]))))
+    text = "" if text.endswith(".") or ":" in text else without_dates(text)
+    return [*map(int, re.findall(r"(?<!\S)(?<!\d )\d{1,3}(?=,? (?!\d)|$)", text))]
 
 
 def is_legend(line: str) -> bool:

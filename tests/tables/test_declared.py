@@ -206,8 +206,9 @@ def test_json_in_a_page(scripts, value):
         (b"\x89PNG\r\n\x1a\n\0\0", "a PNG image"),
         (b"PAR1\x15\x04\0", "a Parquet file"),
         (zipped({"[Content_Types].xml": "", "ppt/presentation.xml": ""}), "a PowerPoint file (PPTX)"),
+        (rb"{\rtf1\ansi Oslo 717710}", "a Rich Text file (RTF)"),
     ],
-    ids=["png", "parquet", "pptx"],
+    ids=["png", "parquet", "pptx", "rtf"],
 )
 def test_a_format_that_is_not_read_is_named(body, name, arguments):
     assert f"is {name}, which taintcrawl cannot read" in read(body, arguments)
