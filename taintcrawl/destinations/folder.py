@@ -1,6 +1,7 @@
 """Files and folders as a destination."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,19 @@ class Folder:
             for file in _walk(path) if path.is_dir() else [path]:
                 by_file.setdefault(os.path.realpath(file), Path(os.path.relpath(file)).as_posix())
         return sorted(by_file.values())
+
+    def covers(self, title: str) -> bool:
+        """Whether such a file was asked for, by its name or its folder."""
+        return any(Path(title).resolve().is_relative_to(path.resolve()) for path in self._paths)
+
+    def pages_with(self, opening: re.Pattern[str]) -> Iterator[PageText]:
+        """All that can be read. One that cannot is an error only if `opening` is found in it."""
+        for title in self.titles():
+            try:
+                yield self.read(title)
+            except TaintcrawlError:
+                if opening.search(Path(title).read_bytes().replace(b"\0", b"").decode("latin-1")):
+                    raise
 
     def read(self, title: str) -> PageText:
         markup = markup_of(title)

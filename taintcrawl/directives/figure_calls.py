@@ -68,6 +68,11 @@ class FigureCall(NamedTuple):
         return [Input(self.name, key, self.view.period) for key in keys]
 
     @property
+    def needs(self) -> list[Input]:
+        """Its inputs, or all their keys for a rank."""
+        return [each._replace(key=None) if self.view.show == "rank" else each for each in self.inputs]
+
+    @property
     def looks_back(self) -> bool:
         """Whether it needs periods before the newest two."""
         return any(each.period for each in self.inputs) or bool(self.table and len(self.table.keys) == 1)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from taintcrawl.checking.model import Extraction
 
 _ABOUT = (("period",), ("unit",))  # the regex groups that are no part of the value
+_SHARES = {"%": -2, "‰": -3}  # the power of ten that each stands for
 _SKELETONS = {2: "yMMMM", 3: "yQQQ", 5: "y"}  # by Period.frequency
 
 
@@ -90,8 +91,9 @@ def amount_of(figure: Figure) -> Amount | None:
         return None
     number, own = Decimal(figure.number), unit_beside(figure.text.lstrip("-−+0123456789.,' ’"))
     unit = read_unit(figure.unit) | multipliers_in(figure.units if figure.setting is Setting.TEXT else ())
+    share = next((power for sign, power in _SHARES.items() if sign in own or unit == {sign}), 0)
     # The multiplier of "5.6 million" is part of its number already.
-    power = 0 if multipliers_in(own) else power_of(unit) or -2 * ("%" in own or unit == {"%"})
+    power = 0 if multipliers_in(own) else power_of(unit) or share
     mark = next((mark for mark, each in read_number(figure.text).items() if each == number), ".")
     group = re.search(rf"\d(?![{mark}])([\s.,'’])\d{{3}}", figure.text.partition(mark)[0])
     return Amount(number, power, mark, group[1] if group else "")

@@ -1,21 +1,15 @@
 """Checking the markers of some files, and writing what may be written."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from taintcrawl.config import Config
-from taintcrawl.destinations import PageText
 from taintcrawl.destinations.folder import Folder, replace_file
-from taintcrawl.directives.markers import OPENING
-from taintcrawl.errors import TaintcrawlError
 from taintcrawl.files.findings import Finding, MarkerState
 from taintcrawl.files.lock import read_lock
 from taintcrawl.files.run import FilesRun
 from taintcrawl.store.database import Database
-
-_IN_ANY_CHARSET = re.compile(OPENING.pattern.encode(), re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +29,7 @@ def refresh_files(
 ) -> Refreshed:
     folder, lock = Folder(paths, config.max_page_bytes), read_lock(lock_path)
     with Database.scratch() as database:
-        run = FilesRun(list(_pages(folder)), lock, database, config)
+        run = FilesRun(folder, lock, database, config)
         run.check()
         if accept:
             run.accept()
@@ -49,16 +43,6 @@ def refresh_files(
         if any(each.state is MarkerState.HELD for each in findings) and not accept:
             findings = _with_held_values(run, findings)
     return Refreshed(findings, written)
-
-
-def _pages(folder: Folder) -> Iterator[PageText]:
-    for title in folder.titles():
-        try:
-            yield folder.read(title)
-        except TaintcrawlError:
-            # A folder may hold an old page in another charset, which is none of our business.
-            if _IN_ANY_CHARSET.search(Path(title).read_bytes().replace(b"\0", b"")):
-                raise
 
 
 def _write(run: FilesRun, folder: Folder) -> set[str]:

@@ -12,9 +12,10 @@ from taintcrawl.checking.model import Cause
 from taintcrawl.checking.verdict import fingerprint
 from taintcrawl.config import Config
 from taintcrawl.destinations import PageText
+from taintcrawl.destinations.folder import Folder
 from taintcrawl.directives.figure_calls import FigureCall
 from taintcrawl.directives.formulas import Input
-from taintcrawl.directives.markers import replaced
+from taintcrawl.directives.markers import OPENING, replaced
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.slots import Slot, marked_slots
 from taintcrawl.files.findings import Finding, MarkerState, Trouble, finding_for, trouble_of
@@ -47,8 +48,9 @@ class File:
 
 
 class FilesRun:
-    def __init__(self, pages: list[PageText], lock: Lock, database: Database, config: Config) -> None:
+    def __init__(self, folder: Folder, lock: Lock, database: Database, config: Config) -> None:
         """`database` is from Database.scratch()."""
+        pages = folder.pages_with(OPENING)
         self.files = [File(each, marked_slots(each.text, each.markup, config.max_follows)) for each in pages]
         self._lock, self._database, self._config = lock, database, config
         self._datasets: dict[str, tuple[str, Directive]] = {}
@@ -58,7 +60,8 @@ class FilesRun:
                 for slot in file.slots
             ]
         self._slots = {file.page.title: file.slots for file in self.files}
-        self._records, self._others = self._share_out()
+        self._names = {slot.directive.name for file in self.files for slot in file.slots if slot.directive}
+        self._records, self._others = self._share_out(folder)
         self._is_shared = any(record.state is None for record in self._others)  # they show named figures
         self._quotes, self._remembered = Quotes(), Quotes()
 
@@ -73,24 +76,31 @@ class FilesRun:
                 return f"{title} already has another dataset named {directive.name}"
         return None
 
-    def _share_out(self) -> tuple[dict[tuple[str, str], Subject], list[Subject]]:
-        """The lock's records for this run's markers, and those of the files outside it.
+    def _share_out(self, folder: Folder) -> tuple[dict[tuple[str, str], Subject], list[Subject]]:
+        """The lock's records for this run's markers, and the others that it keeps.
 
         A marker that has moved to another file, or whose file has been renamed, takes its record along.
+        A record is dropped only if its marker can be neither outside the run nor a malformed one.
         """
         wanted = {(title, slot.subject) for title, slots in self._slots.items() for slot in slots}
-        records, others, left = {}, [], dict[str, Subject]()
+        records, others, left = {}, [], list[Subject]()
         for record in self._lock.subjects:
             if (record.file, record.subject) in wanted:
                 records[record.file, record.subject] = record
             elif record.file not in self._slots and Path(record.file).exists():
                 others.append(record)
             else:
-                left[record.subject] = record
-        for title, subject in wanted - records.keys():
-            if subject in left:
-                records[title, subject] = structs.replace(left[subject], file=title)
-        return records, others
+                left.append(record)
+        last = {record.subject: record for record in left}
+        moved = {place for place in wanted - records.keys() if place[1] in last}
+        for title, subject in moved:
+            records[title, subject] = structs.replace(last[subject], file=title)
+        taken = {last[subject].place for _, subject in moved}
+        is_unsure = others or any(slot.fault for slots in self._slots.values() for slot in slots)
+        kept = [
+            each for each in left if each.place not in taken and (is_unsure or not folder.covers(each.file))
+        ]
+        return records, others + kept
 
     def check(self) -> None:
         with self._database.write() as connection:
@@ -172,6 +182,11 @@ class FilesRun:
             for slot in file.slots:
                 given = quoted[self._holder(title, slot)].get(slot.subject, Quoted())
                 own = [troubles[each.id] for each in given.readers if each.id in troubles]
+                own += [
+                    (MarkerState.BROKEN, f"no directive is named {each.name} in the files of this run")
+                    for each in (slot.call.inputs if slot.call else ())
+                    if each.name not in self._names
+                ]
                 answer = answers.get(slot.start)
                 file.findings.append(finding_for(title, slot, answer, given, own, reasons))
                 if own or given.is_disputed or (answer and answer.fault):
@@ -221,10 +236,14 @@ class FilesRun:
         with self._database.read() as connection:
             recorder = Recorder(connection, self._config)
             subjects = [each for file in self.files for each in self._subjects(file, recorder, written)]
-            series = [each for _, calls in self._calls() if calls[0].looks_back for each in calls[0].inputs]
-            if self._is_shared:  # other files may show the earlier periods that the lock has
+            calls = [call for _, each in self._calls() for call in each]
+            series = [each for call in calls if call.looks_back for each in call.needs]
+            # A dataset's figures outlast its marker while a file shows them, as the next one's baseline.
+            names = {*self._datasets, *(each.name for call in calls for each in call.inputs)}
+            if self._is_shared:  # other files may show any figure or earlier period that the lock has
                 series += [Input(each.dataset, each.key) for each in self._lock.keys if each.entry.series]
-            return recorder.lock([*self._others, *subjects], self._datasets, series, self._lock)
+                names |= {each.dataset for each in self._lock.keys}
+            return recorder.lock([*self._others, *subjects], names, series, self._lock)
 
     def _subjects(self, file: File, recorder: Recorder, written: set[str]) -> Iterator[Subject]:
         """What is not settled keeps its old record, so that the next run finds the same."""

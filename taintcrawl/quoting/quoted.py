@@ -25,6 +25,7 @@ class HeldKey(NamedTuple):
 class TableRow(NamedTuple):
     label: str  # empty in a series, whose rows go by their periods
     entry: Entry
+    rank: int | None = None  # among all keys, if the table shows that
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +71,9 @@ def quote_call(calls: Sequence[FigureCall], by_name: Mapping[str, Named]) -> Quo
             rows = _rows(call, named)
             return replace(about, rows=rows, origin=named.origin(rows[0].entry)) if rows else about
         entry = _entry(source, named, source.key or "")
+        rank = _rank(call, named, entry) if source.key else None
     except _UnusableError as error:
         return replace(about, fault=error.args[0], hold=error.args[0].detail) if error.args else about
-    assert entry.figure
-    is_ranked = call.view.show == "rank" and source.key and entry.figure.number
-    rank = named.rank(entry.figure, source.period) if is_ranked else None
     return replace(about, entry=entry, origin=named.origin(entry), rank=rank)
 
 
@@ -91,6 +90,14 @@ def _entry(source: Input, named: Named, key: str) -> Entry:
     raise _UnusableError(
         Fault(Cause.MISSING_PARAMETER, f"{Input(source.name, key)} has no figure for {source.period}")
     )
+
+
+def _rank(call: FigureCall, named: Named, entry: Entry) -> int | None:
+    if call.view.show != "rank" or not (entry.figure and entry.figure.number):
+        return None
+    if call.view.period and not all(map(named.has_series, named.present_keys)):
+        raise _UnusableError
+    return named.rank(entry.figure, call.view.period)
 
 
 def _calculated(formula: Formula, period: str, by_name: Mapping[str, Named], about: Quoted) -> Quoted:
@@ -156,7 +163,7 @@ def _rows(call: FigureCall, named: Named) -> tuple[TableRow, ...]:
         found = {key: entry for key in named.present_keys if (entry := named.entry_at(key, period))}
     else:
         return ()
-    rows = [TableRow(entry.label or key, entry) for key, entry in found.items()]
+    rows = [TableRow(entry.label or key, entry, _rank(call, named, entry)) for key, entry in found.items()]
     if top:
         sizes = ((row.entry.figure and full_size(row.entry.figure), row) for row in rows)
         ranked = [(size, row) for size, row in sizes if isinstance(size, Decimal)]

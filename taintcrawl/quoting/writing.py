@@ -9,7 +9,7 @@ from taintcrawl.directives.markers import line_before
 from taintcrawl.directives.markup import Markup
 from taintcrawl.directives.slots import Slot, reads_the_same, visible
 from taintcrawl.directives.views import PLAIN, View
-from taintcrawl.figures.releases import Entry, Origin
+from taintcrawl.figures.releases import Origin
 from taintcrawl.figures.showing import NoNumberError, citation, show
 from taintcrawl.quantities.periods import read_period
 from taintcrawl.quoting.quoted import Quoted
@@ -17,6 +17,7 @@ from taintcrawl.quoting.quoted import Quoted
 # These hold the day on which a figure was read, so they are written when the figure is, and not otherwise.
 FOLLOWS_THE_FIGURE = ("retrieved", "cite")
 UNDER_REVIEW = "under review"
+_NO_RANK = "only a number among a dataset's keys has a rank"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ def text_of(quoted: Quoted, view: View, call: FigureCall | None = None) -> str:
         return ""
     if view.show == "rank":
         if quoted.rank is None:
-            raise NoNumberError("only a number among a dataset's keys has a rank")
+            raise NoNumberError(_NO_RANK)
         return str(quoted.rank)
     return show(quoted.entry, quoted.origin, view, is_computed=quoted.is_computed)
 
@@ -50,17 +51,19 @@ def text_of(quoted: Quoted, view: View, call: FigureCall | None = None) -> str:
 def table_of(quoted: Quoted, call: FigureCall) -> list[list[str]]:
     """With its headings. The period is a heading while all rows share it, and otherwise a column."""
     assert call.table
-    view, dating = call.view, View("period", call.view.format)
-
-    def cell(entry: Entry, position: int) -> str:
-        return str(position) if view.show == "rank" else show(entry, Origin(), view)
-
-    rows = [
-        [label, show(entry, Origin(), dating), cell(entry, position)]
-        for position, (label, entry) in enumerate(quoted.rows, 1)
-    ]
-    if not rows:
+    if not quoted.rows:
         return []
+    view, dating = call.view, View("period", call.view.format)
+    if view.show == "rank" and not any(row.rank for row in quoted.rows):
+        raise NoNumberError(_NO_RANK)
+    rows = [
+        [
+            label,
+            show(entry, Origin(), dating),
+            str(rank or "") if view.show == "rank" else show(entry, Origin(), view),
+        ]
+        for label, entry, rank in quoted.rows
+    ]
     first, second = call.table.headings or ("", "")
     periods = {period for _, period, _ in rows}
     if not rows[0][0]:

@@ -77,8 +77,8 @@ def by_subject(calls: Iterable[FigureCall]) -> dict[str, list[FigureCall]]:
 def load_for_calls(connection: Connection, calls: Iterable[FigureCall]) -> dict[str, Named]:
     keys: dict[str, set[str | None]] = {}
     for call in calls:
-        for name, key, _ in () if call.fault or call.is_open else call.inputs:
-            keys.setdefault(name, set()).add(None if call.view.show == "rank" else key)
+        for name, key, _ in () if call.fault or call.is_open else call.needs:
+            keys.setdefault(name, set()).add(key)
     return {
         name: load_named(connection, name, None if None in wanted else list(map(str, wanted)))
         for name, wanted in keys.items()

@@ -121,6 +121,55 @@ def test_a_held_key_that_no_file_shows_fails_nothing(site):
     assert states(status=1) == ["held", "current", "held"]
 
 
+@pytest.mark.parametrize("call", ["FIGURE:pop|NO", "FIGURE:pop|NO|sign=none", "CALC:sum(pop)"])
+def test_a_figure_whose_dataset_is_not_in_the_run_is_never_current(site, call):
+    dataset = "<!--EXTRACT:%s|name=pop|key=Code|column=latest|max-change=5%%-->"
+    save("data.md", dataset % csv(site, "Code,2024\nNO,500\nSE,700\n"))
+    save("a.md", f"It is <!--{call}--><!--/-->.")
+    write()
+    lock, text = text_of("taintcrawl.lock"), text_of("a.md")
+    assert (states("--write", "a.md", status=1), text_of("taintcrawl.lock")) == (["broken"], lock)
+    save("data.md", "")
+    assert write(status=1) == ["broken"]
+    save("data.md", dataset % csv(site, "Code,2024\nNO,900\nSE,950\n", "/other"))
+    assert (write(status=1), text_of("a.md")) == (["held", "held"], text)
+
+
+def test_a_change_outlasts_a_rename_and_a_slip_in_its_marker(site):
+    marker = "<!--TAINT:%s-->" % site.serve("/", ARTICLE % ("About", "six"))
+    save("a.md", marker)
+    save("other.md", "No markers.")
+    write()
+    site.serve("/", ARTICLE % ("About", "twelve"))
+    Path("a.md").rename("b.md")
+    states("--write", "other.md", status=0)
+    save("b.md", marker.replace("-->", "|ignore=css:[-->"))
+    assert write(status=1) == ["broken"]
+    save("b.md", marker)
+    assert write(status=1) == ["changed"]
+    save("b.md", "")
+    assert (write(), "marker" in text_of("taintcrawl.lock")) == ([], False)
+
+
+def test_ranks_count_from_the_largest_in_a_table_and_in_a_period_that_has_gone(site):
+    url = csv(site, "Code,2023,2024\nDK,590,596\nFI,555,596\nNO,548,555\nSE,1052,1055\n")
+    save("data.md", f"<!--EXTRACT:{url}|name=pop|key=Code|column=latest-->")
+    save("a.md", "No. <!--FIGURE:pop|NO|period=2023|show=rank--><!--/-->")
+    save("b.html", "<!--TABLE:pop|show=rank--><!--/-->")
+    write()
+    assert re.findall(r"<td>(\w+)", text_of("b.html")) == ["DK", "2", "FI", "2", "NO", "4", "SE", "1"]
+    csv(site, "Code,2024,2025\nDK,596,599\nFI,596,598\nNO,555,559\nSE,1055,1058\n")
+    write()
+    assert visible("a.md") == "No. 4"
+
+
+@pytest.mark.parametrize("table", ["Code,Rate (‰)\nNO,12\nSE,14\n", "Code,Rate\nNO,12 ‰\nSE,14 ‰\n"])
+def test_per_mille_is_scaled_to_per_cent(site, table):
+    save("a.md", f"So <!--EXTRACT:{csv(site, table)}|row=NO|scale=percent--><!--/-->")
+    write()
+    assert visible("a.md") == "So 1.2"
+
+
 def test_the_lock_holds_no_secret_and_does_not_churn(hosts_file, site, new_site):
     hosts_file(f'["{site.origin}"]\nheaders = {{ X-Key = "hush-hush" }}\n')
     public, counter = new_site(host="127.0.0.2"), iter(range(10**15, 10**16))
