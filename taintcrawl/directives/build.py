@@ -95,6 +95,8 @@ def _view(options: dict[str, str], offset: int) -> View | None:
         raise MalformedError(f"{error}. If this is a regex, start it with regex:", offset) from error
     if view.show == "rank":
         raise MalformedError("show=rank needs a dataset, and a FIGURE for one of its keys", offset)
+    if view.period:
+        raise MalformedError("period= needs a FIGURE; here, name the period with row= or column=", offset)
     return None if view == PLAIN else view
 
 

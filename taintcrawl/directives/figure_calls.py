@@ -199,6 +199,8 @@ def _call(kind: str, first: str, keys: list[str], options: dict[str, str]) -> Fi
         raise TaintcrawlError(f"top: expected 1 to {MOST_ROWS}, not {quote(top)}")
     if not view.shows_number or headings.count(",") != bool(headings):
         raise TaintcrawlError("it shows numbers, and takes two headings, as in headings=Town, People")
+    if view.sign:
+        raise TaintcrawlError("its figures keep their signs, as no words beside them say which have fallen")
     named = tuple(each.strip() for each in headings.split(",") if headings)
     return FigureCall(
         0, 0, first, view=view, table=TableOptions(tuple(keys), int(top) if top else None, named)

@@ -80,6 +80,8 @@ def _marker(
         fault, closing = "the comment is never closed with -->", None
     elif in_row and re.search(r"(?<!\\)\|", body):
         fault = r"a | ends the table's cell, even within a comment: write each as \|"
+    elif in_row and kind == "TABLE":
+        fault = "a table cannot stand in a cell of another"
     elif closing and kind != "TABLE" and _BLANK_LINE.search(text, end, closing[0]):
         fault = f"a blank line stands between the marker and its {CLOSING}"
     body = _REFERENCE.sub(_literal, body.replace(r"\|", "|") if in_row else body)

@@ -12,6 +12,7 @@ from taintcrawl.directives.scan import Found, Lines, find_directives, read_marke
 from taintcrawl.directives.views import PLAIN, View
 from taintcrawl.quantities.numbers import read_number
 
+_QUOTATION = re.compile(r"\n[ \t>]*+")
 _MORE_MARKUP = re.compile(r"(?:[^\r\n<*`\[]|<(?!!--)|<!--.*?-->){0,2000}+[*`\[]")
 
 
@@ -92,9 +93,10 @@ def _of_call(text: str, markup: Markup, call: FigureCall, lines: Lines) -> Slot:
 
 def visible(markup: Markup, written: str) -> str:
     """Equal for two spellings of one value, and for a table before and after a formatter has aligned it."""
-    plain = markup.plain(written.replace("</t", " </t"))
-    words = plain.replace("|", " | ").split() if "\n" in written.strip() else plain.split()
-    return " ".join(word for word in words if word.strip(":-") or "\n" not in written.strip())
+    plain = markup.plain(_QUOTATION.sub("\n", written).replace("</t", " </t"))
+    if "\n" not in written.strip():
+        return " ".join(plain.split())
+    return " ".join(word for word in plain.replace("|", " | ").split() if word.strip(":-"))
 
 
 def reads_the_same(shown: str, wanted: str, view: View) -> bool:

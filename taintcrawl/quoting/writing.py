@@ -115,7 +115,9 @@ def _answer(text: str, markup: Markup, slot: Slot, quoted: Quoted) -> Answer:
     except NoNumberError as error:
         return Answer(slot, quoted, fault=str(error))
     wanted = visible(markup, new)
-    is_same = reads_the_same(slot.shown, wanted, slot.view) or _is_same_period(slot, quoted)
+    # For a source without a title there is only its host's name, which is no better than the author's words.
+    is_own_title = slot.view.show == "title" and slot.shown and not quoted.origin.title
+    is_same = reads_the_same(slot.shown, wanted, slot.view) or _is_same_period(slot, quoted) or is_own_title
     if is_same or quoted.is_disputed or (quoted.hold and slot.shown):
         return Answer(slot, quoted, slot.shown if is_same else wanted)
     if "\n" in new:

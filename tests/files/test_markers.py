@@ -170,6 +170,29 @@ def test_per_mille_is_scaled_to_per_cent(site, table):
     assert visible("a.md") == "So 1.2"
 
 
+@pytest.mark.parametrize(
+    ("text", "detail"),
+    [
+        ("So <!--EXTRACT:%s|row=NO|column=latest|period=2023--><!--/-->", "with row= or column="),
+        ("<!--TABLE:pop|sign=none--><!--/-->", "keep their signs"),
+        ("| a |\n|---|\n| <!--TABLE:pop--><!--/--> |", "in a cell of another"),
+    ],
+)
+def test_what_cannot_be_shown_as_asked_is_refused(site, text, detail):
+    url = csv(site, "Code,2023,2024\nNO,5,6\nSE,7,8\n")
+    save("data.md", f"<!--EXTRACT:{url}|name=pop|key=Code|column=latest-->")
+    save("a.md", text := text.replace("%s", url))
+    found = cli_json("files", "--write", ".", status=1)[0]
+    assert (found["state"], detail in found["detail"], text_of("a.md")) == ("broken", True, text)
+
+
+def test_a_quoted_table_settles_and_an_authors_title_stays(site):
+    url = csv(site, "Code,2024\nNO,5\nSE,7\n")
+    save("data.md", f"<!--EXTRACT:{url}|name=pop|key=Code|column=latest-->")
+    save("a.md", "> <!--TABLE:pop--><!--/-->\n\nFrom <!--FIGURE:pop|NO|show=title-->the census<!--/-->.")
+    assert (write()[:2], states(status=0)) == (["stale", "current"], ["current"] * 3)
+
+
 def test_the_lock_holds_no_secret_and_does_not_churn(hosts_file, site, new_site):
     hosts_file(f'["{site.origin}"]\nheaders = {{ X-Key = "hush-hush" }}\n')
     public, counter = new_site(host="127.0.0.2"), iter(range(10**15, 10**16))
