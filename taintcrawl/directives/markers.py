@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from taintcrawl.directives.markup import Markup, Span, Structure
+from taintcrawl.directives.markup import Markup, Span, Spans, Structure
 
 CLOSING = "<!--/-->"
 OPENING = re.compile(r"<!--\s*+(?P<kind>extract|taint|figure|calc|table):", re.IGNORECASE | re.ASCII)
@@ -44,6 +44,17 @@ def find_markers(text: str, markup: Markup) -> list[Marker]:
         if opening and _is_meant(text, opening, is_closed):
             markers.append(_marker(text, opening, end, following if is_closed else None, structure))
     return markers
+
+
+def stray_closings(text: str, markup: Markup, markers: Iterable[Marker]) -> list[Span]:
+    """Each is left by a misspelt marker, whose figure nothing would check. One made inert is not meant."""
+    taken, found = Spans((each.start, each.end) for each in markers), []
+    for closing in _CLOSING.finditer(text):
+        before = max(0, text.rfind("<!--", 0, closing.start()))
+        if not (closing.start() in taken or OPENING.match(text, before) or text.startswith("<!--{{", before)):
+            found.append(closing.span())
+    code = markup.structure(text).code if found else Spans()
+    return [span for span in found if span[0] not in code]
 
 
 def _comments(text: str, structure: Structure) -> Iterable[Span]:

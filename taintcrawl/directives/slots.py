@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from taintcrawl.directives.figure_calls import KINDS, FigureCall, find_figures, read_marker
 from taintcrawl.directives.kept import KeptRegexes
-from taintcrawl.directives.markers import Marker, find_markers, line_before
+from taintcrawl.directives.markers import CLOSING, Marker, find_markers, line_before, stray_closings
 from taintcrawl.directives.markup import WIKITEXT, Markup
 from taintcrawl.directives.model import Directive
 from taintcrawl.directives.scan import Found, Lines, find_directives, read_marked_directive
@@ -43,8 +43,12 @@ class Slot:
 
 def marked_slots(text: str, markup: Markup, max_follows: int) -> list[Slot]:
     """The markers of a file, in order."""
-    lines, slots = Lines(text), []
-    for marker in find_markers(text, markup):
+    lines, markers = Lines(text), find_markers(text, markup)
+    slots = [
+        Slot(start, end, lines.locate(start)[0], fault=f"this {CLOSING} closes no marker: is one misspelt?")
+        for start, end in stray_closings(text, markup, markers)
+    ]
+    for marker in markers:
         if marker.kind in KINDS:
             slot = _of_call(text, markup, read_marker(marker), lines)
         else:
@@ -58,7 +62,7 @@ def marked_slots(text: str, markup: Markup, max_follows: int) -> list[Slot]:
             )
             slot = replace(slot, warnings=(*slot.warnings, advice))
         slots.append(slot)
-    return slots
+    return sorted(slots, key=lambda slot: slot.start)
 
 
 def page_slots(text: str, title: str, kept: KeptRegexes = ()) -> list[Slot]:

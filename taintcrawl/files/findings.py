@@ -7,6 +7,7 @@ from enum import StrEnum
 from taintcrawl.checking.model import Cause
 from taintcrawl.checking.state import StoredDirective
 from taintcrawl.directives.slots import Slot
+from taintcrawl.figures.releases import Doubt
 from taintcrawl.quoting.quoted import Quoted
 from taintcrawl.quoting.writing import Answer
 from taintcrawl.store.taints import StoredTaint
@@ -86,6 +87,8 @@ def finding_for(
     found = [*troubles]
     if fault := slot.fault or (answer and answer.fault):
         found.append((MarkerState.BROKEN, fault))
+    if given.passed_over and given.entry and given.entry.hold and given.entry.hold.doubt is Doubt.VANISHED:
+        found.append((MarkerState.BROKEN, given.passed_over))
     if hold := "; ".join(held[:3]) or given.hold:
         found.append((MarkerState.HELD, hold))
     if trouble := min(found, key=lambda each: list(MarkerState).index(each[0]), default=None):
@@ -93,6 +96,5 @@ def finding_for(
     if answer and answer.text is None:
         return replace(finding, state=MarkerState.BROKEN, detail="the source has no figure for it")
     state = MarkerState.STALE if answer and answer.markup is not None else MarkerState.CURRENT
-    return replace(
-        finding, state=state, new=answer.text if answer else None, detail="; ".join(slot.warnings) or None
-    )
+    remarks = "; ".join(filter(None, (*slot.warnings, given.passed_over if given.entry else "")))
+    return replace(finding, state=state, new=answer.text if answer else None, detail=remarks or None)

@@ -106,8 +106,14 @@ class Named:
         entry = self.entries.get(self.stored_key(key))
         return not key or bool(entry and entry.series)
 
-    def rank(self, figure: Figure, period: str) -> int:
-        """From the largest. Equal figures share a rank."""
+    @cached_property
+    def has_all_series(self) -> bool:
+        return all(map(self.has_series, self.present_keys))
+
+    def rank(self, figure: Figure, period: str) -> int | None:
+        """From the largest. Equal figures share a rank. None for no number, or if the others are unknown."""
+        if not figure.number or (period and not self.has_all_series):
+            return None
         if period not in self._sizes:
             entries = (self.entry_at(key, period) for key in self.present_keys)
             sizes = (full_size(each.figure) for each in entries if each and each.figure)

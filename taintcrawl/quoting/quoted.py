@@ -93,9 +93,9 @@ def _entry(source: Input, named: Named, key: str) -> Entry:
 
 
 def _rank(call: FigureCall, named: Named, entry: Entry) -> int | None:
-    if call.view.show != "rank" or not (entry.figure and entry.figure.number):
+    if call.view.show != "rank" or not entry.figure:
         return None
-    if call.view.period and not all(map(named.has_series, named.present_keys)):
+    if call.view.period and not named.has_all_series:
         raise _UnusableError
     return named.rank(entry.figure, call.view.period)
 
@@ -159,7 +159,7 @@ def _rows(call: FigureCall, named: Named) -> tuple[TableRow, ...]:
         return tuple(TableRow("", entry) for entry in entries)[-(top or MOST_ROWS) :]
     if keys:
         found = {key: _entry(source, named, key) for key, source in zip(keys, call.inputs, strict=True)}
-    elif not period or all(map(named.has_series, named.present_keys)):
+    elif not period or named.has_all_series:
         found = {key: entry for key in named.present_keys if (entry := named.entry_at(key, period))}
     else:
         return ()

@@ -99,7 +99,7 @@ def _text(named: Named, key: str, view: View) -> str:
     if not (entry := named.entry_at(key, view.period)):
         return error_text(f"no figure for {view.period}") if view.period else ""
     assert entry.figure
-    rank = named.rank(entry.figure, view.period) if view.show == "rank" and entry.figure.number else None
+    rank = named.rank(entry.figure, view.period) if view.show == "rank" else None
     try:
         # After the pipe of a table's cell, - would start a row. But arithmetic needs the sign itself.
         before = "" if view.show == "raw" else "|"

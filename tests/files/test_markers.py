@@ -193,6 +193,23 @@ def test_a_quoted_table_settles_and_an_authors_title_stays(site):
     assert (write()[:2], states(status=0)) == (["stale", "current"], ["current"] * 3)
 
 
+def test_no_marker_is_passed_over_for_a_slip():
+    save("a.md", "So <!--FIGUR:pop|NO-->5<!--/-->, closed by `<!--/-->`.")
+    save("b.md", "A comment opens with <!-- in HTML.\n\nSo <!--FIGURE:pop|NO-->5<!--/-->.")
+    details = [each["detail"][:21] for each in cli_json("files", ".", status=1)]
+    assert details == ["this <!--/--> closes ", "no directive is named"]
+
+
+def test_a_key_that_has_left_the_source_is_not_made_current_by_accepting(site):
+    url = csv(site, "Code,2024\nDK,6\nFI,5\nIS,4\nNO,5\nSE,7\n")
+    dataset = f"<!--EXTRACT:{url}|name=pop|key=Code|column=latest-->"
+    save("a.md", f"{dataset}\n\nSo <!--FIGURE:pop|DK-->6<!--/--> of <!--CALC:sum(pop)-->27<!--/-->")
+    write()
+    csv(site, "Code,2024\nFI,5\nIS,4\nNO,5\nSE,7\n")
+    assert write("--accept", status=1) == ["current", "broken", "stale"]
+    assert (states(status=1), visible("a.md")) == (["current", "broken", "current"], "So 6 of 21")
+
+
 def test_the_lock_holds_no_secret_and_does_not_churn(hosts_file, site, new_site):
     hosts_file(f'["{site.origin}"]\nheaders = {{ X-Key = "hush-hush" }}\n')
     public, counter = new_site(host="127.0.0.2"), iter(range(10**15, 10**16))

@@ -31,6 +31,7 @@ _INDENTS_PROSE = re.compile(
     re.MULTILINE,
 )
 _INLINE = re.compile(rf"\\[\\`<]|(?P<ticks>`++)|{CODE.pattern}", CODE.flags)
+_NAMED = re.compile(r"\s*+\w++:")  # as a marker starts
 _TICKS = re.compile("`+")
 _OPENS_BLOCK = re.compile(r"\ufeff?(?:[ \t>]|[-+*:][ \t]|\d{1,9}[.)][ \t]|\[\^[^\]\s]+\]:)*+")
 # Entities, not backslashes: those would show on a line that a comment has made HTML.
@@ -114,6 +115,8 @@ def _inline_code(text: str, start: int, end: int) -> Iterator[Span]:
         if found[0] == "<!--":
             closing = -1 if "<!--" in unpaired else text.find("-->", start, end)
             unpaired.update(["<!--"] * (closing < 0))
+            if closing < 0 and not _NAMED.match(text, start):
+                yield found.span()  # it is text, and hides nothing in the next paragraph
             start = max(start, closing + 3)
         elif not length:
             if name := found["name"]:
