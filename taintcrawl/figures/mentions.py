@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from taintcrawl.figures.model import Figure, Setting
-from taintcrawl.figures.order import days_of, sure_period
+from taintcrawl.figures.order import sure_period
 from taintcrawl.quantities.dates import YEAR, date_spans
 from taintcrawl.quantities.labels import FILLER_STEMS, WORD, stem
 from taintcrawl.quantities.periods import Period, read_period
@@ -188,21 +188,3 @@ def _border(sentence: str, start: int, end: int) -> int:
     is_bracketed = between.rstrip().endswith("(")
     strong = [each for each in borders if between[each] in ";."]
     return start + (strong or borders or [len(between) // 2])[0 if is_bracketed or strong else -1]
-
-
-def stated_period(figure: Figure) -> tuple[str, tuple[str, str]]:
-    """The period that its own words give it, as written and as days. Empty if they give none, or several."""
-    sentence, mentions = sentence_of(figure), mentions_of(figure)
-    for zones in ((Zone.OWN,), (Zone.SHARED,)):
-        named = [period for period, each in mentions.periods.items() if each.zone in zones]
-        if len(named) == 1:
-            texts = (
-                text[a:b]
-                for text in (sentence, *figure.rows)
-                for each, a, b in periods_in(text)
-                if each in named
-            )
-            return next(texts), days_of(named[0])
-        if named:
-            break
-    return "", ("", "")
