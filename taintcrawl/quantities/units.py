@@ -29,12 +29,14 @@ _RAISED_POWER = re.compile(r"(?:[×x] ?|(?<![\w.,]))10(?=[³⁶⁹])")
 _EXTENT = re.compile(r"\b[cd]?m[²³]")  # elsewhere a raised digit is a footnote
 _RATE = re.compile(rf"\b(?:{KNOWN['units']['per']}) (10*(?:[ ,.]000)*\b|capita|head|million|thousand)")
 _AMOUNT = re.compile(
+    r"(?<![\d.,])\d{1,3} ?(?:-|to) ?1[ ,.]?000\b|"
     r"[$€£¥]?(?<![\d.,])(?<!\d )(?!1[ ,.]?000\b|000|100[ ,.]?000\b)\d[\d.,]* ?(?:%|per cent|[a-z]+)?"
 )
 _LINE = re.compile(rf"(?:{KNOWN['units']['line']}) ?: ?.{{1,60}}")
 _NOTE = re.compile(r"(?:notes?: )?(?:all )?(?:figures|values|amounts|data) (?:are )?in .{1,40}")
 _SYMBOL = re.compile(KNOWN["units"]["symbols"])
 _ASIDE = re.compile(r"[(\[（]([^][()（）]{1,80})[)\]）]")
+_LAST_PART = re.compile(r"(?:^|[,;:.] )(?=(.{1,30})$)")
 _EVERYDAY = listed("units", "everyday")
 _IN_VALUE = re.compile(
     rf"US\$|[%‰{CURRENCY_SIGNS}]|\b(?:{'|'.join(sorted(CURRENCY_CODES)).upper()}|kr|pp)\b|\bper ?cent"
@@ -100,8 +102,21 @@ def _written_unit(text: str) -> str:
     for aside in _ASIDE.findall(text):
         if _SYMBOL.fullmatch(aside) or _spelt_units(aside) or fold(aside).split(" ")[-1] in _EVERYDAY:
             return str(aside)
+    if whole := next(filter(_is_all_unit, (*_ASIDE.finditer(text), *_LAST_PART.finditer(text))), None):
+        return whole[1]
     spelt = _spelt_units(text)
     return text if spelt and len(text) <= _LONGEST_UNIT else ", ".join(spelt)
+
+
+def _is_all_unit(part: re.Match[str]) -> bool:
+    """A word such as "mill", or a bare 1,000, is a multiplier in brackets or among other words of a unit."""
+    rest, count = UNIT_WORD.subn("", fold(part[1]))
+    words = re.findall(r"\w+|[-<>+]", rest)
+    has_company = count > 1 or bool(words or _SIGN.search(rest)) or part.re is _ASIDE
+    # One unknown word may follow: "1 000 tonn" and "mill. kr". "Mill Hill" is a name.
+    is_closed = len(words) == 1 and bool(re.fullmatch(r"(?:1 000|[Mm]ill\.?) [a-zæøåäö]+", part[1]))
+    is_whole = is_closed or words in ([], ["in"], ["i"])
+    return has_company and is_whole and bool(multipliers_in(unit_beside(part[1])))
 
 
 def _spelt_units(text: str) -> list[str]:

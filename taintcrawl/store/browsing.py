@@ -1,6 +1,6 @@
 """Listings that are read a screenful at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, Table, func, select
@@ -113,12 +113,6 @@ def latest_taints(connection: Connection, limit: int, tags: Sequence[str] = ()) 
 def holder_of(connection: Connection, directive_id: int | None) -> str | None:
     holder: str | None = connection.scalar(select(directives.c.holder).where(directives.c.id == directive_id))
     return holder
-
-
-def sources_of(connection: Connection, titles: Iterable[str]) -> list[str]:
-    """The sources that these pages' own directives start from."""
-    query = select(directives.c.source).distinct()
-    return [row.source for row in rows_among(connection, query, directives.c.holder, titles)]
 
 
 def due_sources(connection: Connection, title: str, now: float) -> list[str]:

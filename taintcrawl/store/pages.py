@@ -43,11 +43,6 @@ def all_current_revisions(connection: Connection) -> Iterator[Revision]:
     return (Revision(*row) for row in connection.execute(query))
 
 
-def revisions_of(connection: Connection, title: str) -> list[Revision]:
-    query = select(revisions).where(revisions.c.title == title).order_by(revisions.c.number)
-    return [Revision(*row) for row in connection.execute(query)]
-
-
 def all_titles(connection: Connection) -> Iterator[str]:
     query = select(pages.c.title).order_by(pages.c.title).execution_options(yield_per=5000)
     return chain.from_iterable(connection.scalars(query).partitions())

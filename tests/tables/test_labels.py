@@ -11,6 +11,7 @@ from taintcrawl.documents.tables.lookup import find_cell
 from taintcrawl.documents.tables.model import document_tables
 from taintcrawl.documents.tables.naming import queries_for
 from taintcrawl.errors import DirectiveError
+from taintcrawl.quantities.units import power_of, read_unit, written_unit
 from tests.documents.files import ods, xls, xlsx, zipped
 from tests.support.shared import SHARED_DATA
 from tests.tables.reading import URL, directive, document, extraction, read
@@ -208,3 +209,16 @@ def test_a_subtotal_beside_the_total_can_be_named():
     parsed = document(",Total,Male,\nOffence,,Total,Young\nTheft,90,60,20\nFraud,50,30,10\n")
     cell = next(cells_showing(parsed.view(document_tables)[0], "60"))
     assert find_cell(parsed, next(queries_for(parsed, cell))).cell == cell
+
+
+@pytest.mark.parametrize(
+    ("heading", "power"),
+    [
+        *[(each, 6) for each in ("Mill. kr", "Eksport, mill. kr", "£m", "Revenue ($m)", "EUR m")],
+        *[(each, 3) for each in ("in 1 000", "Persons (1 000)", "1 000 tonn", "Sales (€k)")],
+        *[(each, 0) for each in ("1,000", "Under 1,000", "500 - 1,000 tonnes", "Rate (per 1,000)")],
+        *[(each, 0) for each in ("Mill", "Mill Hill", "Length (m)", "Price, €/m")],
+    ],
+)
+def test_the_multiplier_of_a_heading(heading, power):
+    assert power_of(read_unit(written_unit([heading]))) == power
