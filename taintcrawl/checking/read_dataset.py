@@ -28,11 +28,13 @@ from taintcrawl.figures.releases import Doubt, Origin, Release, Row, Withheld
 from taintcrawl.quantities.cells import is_missing
 from taintcrawl.quantities.labels import all_stems
 from taintcrawl.quantities.numbers import is_ambiguous, shared_mark, sure_number
+from taintcrawl.selectors.clock import restart_reading_clock
 from taintcrawl.selectors.explain import error_page_note
 from taintcrawl.selectors.items import Item
 
 _LONGEST_TEXT = 1000
 _ROWS_SAMPLED = 2000
+_KEYS_PER_CLOCK = 25_000  # so that no dataset within the limit on keys runs out of time
 
 
 def read_release(
@@ -53,7 +55,11 @@ def read_release(
         raise CheckFailedError(Cause.BLOCKED, detail)
     reader = _RowReader(member, found, directive)
     names = {key: each.name(row) for each in found.tables for row, key in each.keys.items()}
-    rows = {_clean(key): reader.row(key, _clean(names[key])) for key in found.places}
+    rows = {}
+    for number, key in enumerate(found.places, 1):
+        rows[_clean(key)] = reader.row(key, _clean(names[key]))
+        if not number % _KEYS_PER_CLOCK:
+            restart_reading_clock()
     for key, places in _places_of_series(found, series).items():
         rows[_clean(key)] = reader.with_periods(rows[_clean(key)], found.places[key], places)
     about = extract(document, replace(directive, key_column=None, rows=(), columns=(), table=None), 1)
@@ -68,6 +74,7 @@ class _RowReader:
         self._document = document
         self._found, self._expect = found, directive.expect
         self._places = document.view(Places)
+        self._alike: dict[object, Figure] = {}
         self._numbers = {table: number for number, table in enumerate(self._places.tables)}
         numbers = [sure_number(_text(places[0])) for places in found.places.values() if len(places) == 1]
         self._mark = directive.decimal_mark or shared_mark(numbers)
@@ -84,14 +91,17 @@ class _RowReader:
             return Row(label, hold=Withheld(Doubt.DOUBLED, reason))
         if not places or is_missing(text := _text(places[0])):
             return Row(label, hold=self._blank)
-        figure, previous = self._with_series(places[0], self._figure(places[0], self._found.latest)), None
+        figure, previous = (
+            self._with_series(places[0], self._figure(places[0], self._found.latest, text)),
+            None,
+        )
         # A release often revises the period before, and a change must be counted from that.
         if (
             len(earlier := self._found.earlier_places[key]) == 1
-            and _text(earlier[0])
+            and (before := _text(earlier[0]))
             and not _doubt(earlier[0])
         ):
-            previous = self._figure(earlier[0], self._found.earlier).shown()
+            previous = self._figure(earlier[0], self._found.earlier, before).shown()
         previous = previous if previous and previous.number else None
         if reason := self._reason_to_doubt(places[0], figure, text):
             return Row(label, hold=Withheld(Doubt.DOUBTFUL, reason, figure), previous=previous)
@@ -103,33 +113,43 @@ class _RowReader:
             return row
         by_period: dict[str, list[Figure]] = {}
         for place in places:
-            if _text(place) and not _doubt(place) and _words_of(place) == _words_of(own[0]):
-                figure = self._figure(place, None).shown()
+            if (text := _text(place)) and not _doubt(place) and _words_of(place) == _words_of(own[0]):
+                figure = self._figure(place, None, text).shown()
                 if figure.number and figure.period_end and is_later(latest, figure):
                     by_period.setdefault(figure.period_end, []).append(figure)
         earlier = (found[0] for _, found in sorted(by_period.items()) if len(found) == 1)
         series = (*(each for each in earlier if has_same_unit(each, latest)), latest.shown())
         return replace_fields(row, series=series)
 
-    def _figure(self, place: Place, dated: Dated | None) -> Figure:
+    def _figure(self, place: Place, dated: Dated | None, text: str) -> Figure:
+        """Cells of one column that differ only in their key share their labels, which are dear to read."""
         each, row, column = place
-        figures = self._places.figures_of(each.table)
-        figure = figures.figure(row, column, _text(place), mark=self._mark, unit=each.unit(row, column))
-        written, period = dated or each.period(row, column)
-        first, last = days_of(period)
-        if period or each.table.dating(row, column):  # else its title may have dated it
-            written = _clean(written) if period else ""
-            figure = replace_fields(figure, period=written, period_start=first, period_end=last)
-        return replace_fields(figure, place=(self._numbers[each.table], row, column))
+        table, unit, own = each.table, each.unit(row, column), (each.keys[row], each.name(row))
+        figures, (written, period) = self._places.figures_of(table), dated or each.period(row, column)
+        _, labels, groups = table.rows[row]
+        others = tuple(label for label in labels if label not in own)
+        kind = table, column, unit, written, groups, others, own[0].isdecimal()
+        may_share = period and not table.grid.element and text[-1:].isdecimal()
+        if not (figure := self._alike.get(kind) if may_share else None):
+            figure = figures.figure(row, column, text, mark=self._mark, unit=unit)
+            if period or table.dating(row, column):  # else its title may have dated it
+                written, (first, last) = _clean(written) if period else "", days_of(period)
+                figure = replace_fields(figure, period=written, period_start=first, period_end=last)
+            # The key says which row it is, and reuse.py watches the name beside it.
+            figure = replace_fields(figure, rows=tuple(label for label in figure.rows if label not in own))
+            if may_share:
+                self._alike[kind] = figure
+        return replace_fields(
+            figures.with_value(figure, row, column, text, self._mark, unit),
+            place=(self._numbers[table], row, column),
+        )
 
     def _with_series(self, place: Place, figure: Figure) -> Figure:
         each, row, column = place
         figures, is_latest = self._places.figures_of(each.table), self._found.latest is not None
         series = figures.series(row, column, is_latest=is_latest)
         headline = self._places.headline if self._places.headline in figure.titles else ""
-        # The key says which row it is, and reuse.py watches the name beside it.
-        rows = tuple(label for label in figure.rows if label not in (each.keys[row], each.name(row)))
-        return replace_fields(figure, rows=rows, headline=headline, **series._asdict())
+        return replace_fields(figure, headline=headline, **series._asdict())
 
     def _reason_to_doubt(self, place: Place, figure: Figure, text: str) -> str:
         if doubt := _doubt(place):

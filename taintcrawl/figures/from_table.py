@@ -7,6 +7,8 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice, product
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from taintcrawl.documents.tables.cell import Cell, unit_lines
 from taintcrawl.documents.tables.columns import Role
 from taintcrawl.documents.tables.html import lines_beside
@@ -47,6 +49,7 @@ class TableFigures:
         self.table = table
         self._series_rows: dict[tuple[int, ...], dict[object, list[int]]] = {}
         self._series_columns: dict[int, list[int]] = {}
+        self._across: dict[int, list[tuple[Period, int, int]]] = {}
         self._marks: dict[int, str] = {}
 
     @cached_property
@@ -124,14 +127,11 @@ class TableFigures:
         units = self._units.union(
             *map(read_unit, (unit, *sources)), unit_beside(" ".join(around)), self._row_units(row)
         )
-        number = self._number(row, column, text, mark)
-        return Figure(
+        labelled = Figure(
             text,
-            number,
+            "",
             clipped(period),
             *days_of(self._sure(label)),
-            unit or (unit_in_value(text) if sure_number(text) else ""),
-            clipped(cell.status),
             setting=Setting.TABLE,
             rows=rows,
             columns=columns,
@@ -139,6 +139,18 @@ class TableFigures:
             units=tuple(sorted(units)),
             around=around,
             name=name_of(table.element(row, column)),
+        )
+        return self.with_value(labelled, row, column, text, mark, unit)
+
+    def with_value(self, labelled: Figure, row: int, column: int, text: str, mark: str, unit: str) -> Figure:
+        """A figure with these labels, and this cell's value."""
+        is_bare = unit or text.isdecimal()
+        return replace(
+            labelled,
+            text=text,
+            number=self._number(row, column, text, mark),
+            unit=clipped(unit) if is_bare or not sure_number(text) else unit_in_value(text),
+            status=clipped(Cell(self.table, row, column).status),
         )
 
     @cached_property
@@ -285,30 +297,39 @@ class TableFigures:
         own = table.dating(row, column)
         if not (own and own.label and (period := self._sure(own.label) or own.label.period)):
             return _Series(later=0 if is_latest else self._later_without_year(row, column))
-        by_row, columns = table.row_dating(row), self._columns_of_series(column) or [column]
-        all_rows = self._rows_of_series(row, by_row) if by_row else [row]
-        rows = _near(all_rows, row, _NEAR_ROWS if len(columns) == 1 else _MONTHS)
-        columns = _near(columns, column, _MONTHS) if len(rows) > 1 and column in columns else columns
-        words = all_stems(own.written)
-        dated: dict[Period, tuple[int, int]] = {}
-        for place in product(rows, columns):
-            other = table.dating(*place)
-            if (
-                other
-                and other.label
-                and (other.label.rest == own.label.rest or all_stems(other.written) == words)
-            ):
-                when = self._sure(other.label) or other.label.period
-                if when.frequency == period.frequency and self._value(*place):
-                    dated[when] = place
+        if by_row := table.row_dating(row):
+            all_rows = self._rows_of_series(row, by_row)
+            places = self._places_of_series(row, column, all_rows, own, period)
+        else:
+            if column not in self._across:  # it is the same for every row
+                self._across[column] = self._places_of_series(row, column, [row], own, period)
+            all_rows, places = [row], [(when, row, at) for when, _, at in self._across[column]]
+        values = {when: (text, (down, at)) for when, down, at in places if (text := self._value(down, at))}
+        dated = {when: place for when, (_, place) in values.items()}
         earlier = {when: place for when, place in dated.items() if when.last < period.last}
-        witnesses = as_witnesses({when: self._value(*place) for when, place in earlier.items()})
+        witnesses = as_witnesses({when: values[when][0] for when in earlier})
         if not is_latest:
             later = [when.last.isoformat() for when in dated if when.last > period.last]
             return _Series(witnesses, len(later), newest=max(later, default=""))
         last = earlier[max(earlier)] if earlier else (row, column)
         cells = self._beyond(row, column, all_rows, set(dated.values()), is_backwards=last > (row, column))
         return _Series(witnesses, 0, tuple(islice(cells, _MOST_BEYOND)))
+
+    def _places_of_series(
+        self, row: int, column: int, all_rows: list[int], own: Dating, period: Period
+    ) -> list[tuple[Period, int, int]]:
+        """The nearest cells that are dated as this one is, each with its period."""
+        columns = self._columns_of_series(column) or [column]
+        rows = _near(all_rows, row, _NEAR_ROWS if len(columns) == 1 else _MONTHS)
+        columns = _near(columns, column, _MONTHS) if len(rows) > 1 and column in columns else columns
+        words, rest = all_stems(own.written), own.label and own.label.rest
+        found = []
+        for place in product(rows, columns):
+            other = self.table.dating(*place)
+            if other and other.label and (other.label.rest == rest or all_stems(other.written) == words):
+                when = self._sure(other.label) or other.label.period
+                found += [(when, *place)] if when.frequency == period.frequency else []
+        return found
 
     def later_cells(self, cell: Cell) -> list[tuple[Period, Cell]]:
         """The later periods of its series that have a figure, in order."""
@@ -364,6 +385,8 @@ class TableFigures:
     def _value(self, row: int, column: int) -> str:
         """Empty unless it has a figure."""
         raw = self.table.value_text(row, column)
+        if raw.isdecimal() and not self.table.grid.shown:
+            return clipped(raw)
         return clipped(self.table.text(row, column)) if any(map(str.isdecimal, raw)) else ""
 
     def neighbours(self, row: int, column: int) -> tuple[Witness, ...]:

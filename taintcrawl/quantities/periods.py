@@ -1,6 +1,7 @@
 """The period that a label names, such as `2026K1`, `Jan-Mar 2025` or `Population 2024`."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
@@ -59,7 +60,7 @@ class Period(NamedTuple):
     @property
     def frequency(self) -> int:
         """0 for a day, then a week, a month, a quarter, a half-year, a year, and 6 for anything longer."""
-        return sum((self.last - self.first).days > most for most in (0, 7, 31, 93, 190, 366))
+        return bisect_left((0, 7, 31, 93, 190, 366), (self.last - self.first).days)
 
 
 class Part(NamedTuple):

@@ -4,7 +4,6 @@ import gc
 import os
 import pickle
 import resource
-import signal
 import socket
 import sys
 import time
@@ -18,7 +17,7 @@ from taintcrawl.documents.model import Document, UnreadableDocumentError
 from taintcrawl.documents.parse import parse_document
 from taintcrawl.errors import LimitError, MissingExtraError
 from taintcrawl.sandbox.frames import HEADER, LARGE_BODY, DocumentKey, Reply, frame
-from taintcrawl.selectors.clock import set_selector_limit
+from taintcrawl.selectors.clock import restart_reading_clock, set_limits
 
 # A large file is millions of lists that all stay, and each collection would walk them again.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
@@ -41,7 +40,7 @@ class _DocumentCache:
 
 
 def serve(channel: socket.socket, selector_timeout: float, parse_timeout: float, max_bytes: int) -> None:
-    set_selector_limit(selector_timeout)
+    set_limits(selector_timeout, parse_timeout)
     cache = _DocumentCache(max_bytes)
     incoming = channel.makefile("rb", buffering=256 * 1024)
     channel.sendall(frame(time.process_time()))  # ready
@@ -58,8 +57,7 @@ def serve(channel: socket.socket, selector_timeout: float, parse_timeout: float,
                     del document
                     gc.collect()
         cache.held.update(sent)
-        # Like the selector's clock, this one ends the process; the parent reads which from the signal.
-        signal.setitimer(signal.ITIMER_VIRTUAL, parse_timeout)
+        restart_reading_clock()
         result, error = _call(function, keys, arguments, cache)
         channel.sendall(frame(Reply(result, error, cache.parses, time.process_time())))
         cache.parses = 0

@@ -48,6 +48,8 @@ class Table:
         self._layout = layout
         self._own_columns = columns
         self._datings: dict[tuple[object, ...], Dating | None] = {}
+        self._row_datings: dict[int, Dating | None] = {}
+        self._column_datings: dict[int, Dating | None] = {}
         self._steady: dict[int, tuple[str, ...]] = {}
         self.name = grid.name
         self.titles = (*map(self._line, layout.titles), *grid.titles)
@@ -128,7 +130,8 @@ class Table:
 
     def _place(self, row: int, column: int) -> tuple[int, int]:
         place = self.rows[row].number, self.columns[column].number
-        origin = self._merged.get(place, place)
+        if (origin := self._merged.get(place)) is None:
+            return place
         # A label that runs across the table is no value.
         is_label = origin[1] != place[1] and any(each.number == origin[1] for each in self.label_columns)
         return place if is_label else origin
@@ -286,6 +289,11 @@ class Table:
         return carried_years(next(iter(texts), "") for texts in self._column_periods)
 
     def row_dating(self, row: int) -> Dating | None:
+        if row not in self._row_datings:
+            self._row_datings[row] = self._shared_dating(row)
+        return self._row_datings[row]
+
+    def _shared_dating(self, row: int) -> Dating | None:
         _, labels, groups = self.rows[row]
         key = (
             groups,
@@ -313,6 +321,11 @@ class Table:
         return dating and dating._replace(written=tuple(texts.get(text, text) for text in dating.written))
 
     def column_dating(self, column: int) -> Dating | None:
+        if column not in self._column_datings:
+            self._column_datings[column] = self._date_column(column)
+        return self._column_datings[column]
+
+    def _date_column(self, column: int) -> Dating | None:
         texts = self._column_periods[column]
         if len(texts) > 1 and (lowest := next(iter(texts))).isdecimal() and len(lowest) < 3:
             texts = {self._counted_by_columns + lowest: lowest} | texts
@@ -328,12 +341,12 @@ class Table:
 
     def dating(self, row: int, column: int) -> Dating | None:
         """A cell's period, which may have its year on one axis and its month on the other."""
-        found = [each for each in (self.row_dating(row), self.column_dating(column)) if each]
-        if len(found) < 2:
-            return next(iter(found), None)
-        if all(each.label for each in found):
-            return min(found, key=lambda each: bool(each.label and each.label.rest))
-        return dating_of([*found[0].written, *found[1].written])
+        by_row, by_column = self.row_dating(row), self.column_dating(column)
+        if not (by_row and by_column):
+            return by_row or by_column
+        if by_row.label and by_column.label:
+            return by_column if by_row.label.rest and not by_column.label.rest else by_row
+        return dating_of([*by_row.written, *by_column.written])
 
 
 def document_tables(document: Document) -> list[Table]:
