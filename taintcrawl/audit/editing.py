@@ -71,7 +71,7 @@ def edited(audited: Audited, *, update: bool) -> Edit:
     )
     summary = "; ".join(filter(None, parts))
     readings = {each.directive: each.values for each in wanted.values()}
-    return Edit(replaced(page.text, sorted([*changes, *moved])), summary, readings, left)
+    return Edit(replaced(page.text, [*changes, *moved]), summary, readings, left)
 
 
 def _written(page: PageText, span: Span, rewrite: Rewrite) -> str:

@@ -97,7 +97,7 @@ def doubt_about_values(stored: StoredDirective, new: Extraction, url: str) -> st
     if directive.view and directive.view.scale and not single_figure(new, directive.decimal_mark).number:
         return f"{quote(new.items[0])} is not clearly a number to scale: add decimal=. or decimal=,"
     if claims and claims[0].is_promise:
-        found = " ".join(", ".join(new.items).split())
+        found = Claim.promise(new.items).text
         moved = f"the repair was to read {quote(claims[0].text)}, but the source now gives {quote(found)}"
         return None if found == claims[0].text else moved
     if claims:

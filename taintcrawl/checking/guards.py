@@ -128,5 +128,4 @@ def _about_items(old: Extraction, new: Extraction, rules: Rules) -> Iterator[str
             yield f"item {number} {hold.detail}"
         is_measured = is_measured or rules.max_change is None or bool(step_of(before, after))
     if rules.max_change is not None and not is_measured:
-        limit = f"max-change={(rules.max_change * 100).normalize():f}%"
-        yield f"the values changed, but none is a number that {limit} can be checked against"
+        yield f"the values changed, but none is a number that {rules.written_limit} can be checked against"

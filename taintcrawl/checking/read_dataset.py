@@ -91,10 +91,8 @@ class _RowReader:
             return Row(label, hold=Withheld(Doubt.DOUBLED, reason))
         if not places or is_missing(text := _text(places[0])):
             return Row(label, hold=self._blank)
-        figure, previous = (
-            self._with_series(places[0], self._figure(places[0], self._found.latest, text)),
-            None,
-        )
+        figure = self._with_series(places[0], self._figure(places[0], self._found.latest, text))
+        previous = None
         # A release often revises the period before, and a change must be counted from that.
         if (
             len(earlier := self._found.earlier_places[key]) == 1
@@ -130,7 +128,9 @@ class _RowReader:
         others = tuple(label for label in labels if label not in own)
         kind = table, column, unit, written, groups, others, own[0].isdecimal()
         may_share = period and not table.grid.element and text[-1:].isdecimal()
-        if not (figure := self._alike.get(kind) if may_share else None):
+        if may_share and kind in self._alike:
+            figure = figures.with_value(self._alike[kind], row, column, text, self._mark, unit)
+        else:
             figure = figures.figure(row, column, text, mark=self._mark, unit=unit)
             if period or table.dating(row, column):  # else its title may have dated it
                 written, (first, last) = _clean(written) if period else "", days_of(period)
@@ -139,10 +139,7 @@ class _RowReader:
             figure = replace_fields(figure, rows=tuple(label for label in figure.rows if label not in own))
             if may_share:
                 self._alike[kind] = figure
-        return replace_fields(
-            figures.with_value(figure, row, column, text, self._mark, unit),
-            place=(self._numbers[table], row, column),
-        )
+        return replace_fields(figure, place=(self._numbers[table], row, column))
 
     def _with_series(self, place: Place, figure: Figure) -> Figure:
         each, row, column = place

@@ -28,7 +28,7 @@ from taintcrawl.directives.model import Directive
 from taintcrawl.documents.error_pages import replaced_by_error_page
 from taintcrawl.figures.model import FIGURE_RULES
 from taintcrawl.figures.releases import Release
-from taintcrawl.figures.wording import is_labelled
+from taintcrawl.figures.wording import are_labelled
 from taintcrawl.steps.model import Link
 
 T = TypeVar("T")
@@ -243,8 +243,7 @@ async def _objection(check: Check, new: Extraction, workers: Workers) -> str | N
         reason = await workers.run(guard_values, [], directive, old, new, has_passed)
     if reason or not (old and state.baseline) or has_passed:
         return reason
-    if not (new.figures and all(map(is_labelled, new.figures))):
-        # Labels that have stayed show that the page is no error page. Without them, its wording must.
+    if not are_labelled(new.figures):
         with suppress(CheckFailedError):
             return await workers.run(replaced_by_error_page, [state.baseline[-1], check.hops[-1]])
     return None

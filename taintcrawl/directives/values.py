@@ -1,7 +1,8 @@
 """The values that a directive has read, and those that a person has typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from msgspec import Struct
 
@@ -19,6 +20,10 @@ class Claim(Struct, frozen=True, omit_defaults=True):
     overrules: str | None = None
     item: str = ""  # the parameter of a target page that shows it
     is_promise: bool = False  # nobody typed it, but a reviewer was shown it as what a repair reads
+
+    @classmethod
+    def promise(cls, items: Iterable[str]) -> Self:
+        return cls(" ".join(", ".join(items).split()), is_promise=True)
 
 
 @dataclass(frozen=True, slots=True)

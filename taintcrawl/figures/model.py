@@ -128,6 +128,11 @@ class Rules:
     marks: str = ".,"  # the decimal marks that may be in use
     today: date = date.max
 
+    @property
+    def written_limit(self) -> str:
+        assert self.max_change is not None
+        return f"max-change={(self.max_change * 100).normalize():f}%"
+
 
 Guard = Callable[[Figure, Figure, Rules], Hold | None]
 

@@ -290,10 +290,7 @@ def past_max_change(old: Figure, new: Figure, rules: Rules) -> Hold | None:
     limit = rules.max_change
     if limit is None or old.text == new.text or not _number(old):
         return None
-    guard, went = (
-        f"max-change={(limit * 100).normalize():f}%",
-        f"went from {quoted(old.text)} to {quoted(new.text)}",
-    )
+    guard, went = rules.written_limit, f"went from {quoted(old.text)} to {quoted(new.text)}"
     changes = [abs(relative_change(*pair)) for pair in _steps(old, new, rules.marks)]
     if not changes:
         is_number = not any(_framed(old.text)[::2])

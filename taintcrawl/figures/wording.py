@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 from taintcrawl.figures.from_text import far_clauses, is_sentence, own_label
@@ -81,6 +82,11 @@ def is_labelled(figure: Figure) -> bool:
         figure.period or figure.around[1].strip()
     )
     return figure.setting is Setting.TEXT and is_short
+
+
+def are_labelled(figures: Sequence[Figure]) -> bool:
+    """Labels that have stayed show that a page is no error page. Without them, the old page must."""
+    return bool(figures) and all(map(is_labelled, figures))
 
 
 def other_label(old: Figure, new: Figure, rules: Rules) -> Hold | None:

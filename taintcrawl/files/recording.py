@@ -15,7 +15,7 @@ from taintcrawl.directives.slots import Slot
 from taintcrawl.documents.urls import host_of, public_url
 from taintcrawl.downloader.hosts import read_hosts_file
 from taintcrawl.figures.showing import single_figure
-from taintcrawl.figures.wording import is_labelled
+from taintcrawl.figures.wording import are_labelled
 from taintcrawl.files.lock import LARGEST_PAGE, NO_COPY, Key, Lock, Page, Release, Subject
 from taintcrawl.quoting.quotes import Quote
 from taintcrawl.steps.model import Followed, Link
@@ -112,12 +112,7 @@ def _is_compared(values: Extraction | None, is_last: bool) -> bool:
     if values is None:
         return True
     is_page = values.page is not None and values.page.is_page
-    return (
-        is_last
-        and is_page
-        and not values.release
-        and not (values.figures and all(map(is_labelled, values.figures)))
-    )
+    return is_last and is_page and not values.release and not are_labelled(values.figures)
 
 
 def _plain_hop(hop: Hop, has_copy: bool) -> Hop:

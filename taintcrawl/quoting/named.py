@@ -37,6 +37,7 @@ class Named:
     origins: dict[int, Origin] = field(default_factory=dict)
     waiting: dict[str, int] = field(default_factory=dict)  # the open taint that holds a key
     reading: int = 0  # of a directive without key=
+    _sizes: dict[str, list[Decimal]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def stored_key(self, key: str) -> str:
         """A page has composed letters, and a source may not."""
@@ -119,10 +120,6 @@ class Named:
             sizes = (full_size(each.figure) for each in entries if each and each.figure)
             self._sizes[period] = sorted(size for size in sizes if size is not None)
         return len(self._sizes[period]) - bisect_right(self._sizes[period], full_size(figure) or 0) + 1
-
-    @cached_property
-    def _sizes(self) -> dict[str, list[Decimal]]:
-        return {}
 
 
 def series_of(entry: Entry) -> list[Figure]:

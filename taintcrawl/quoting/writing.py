@@ -9,6 +9,7 @@ from taintcrawl.directives.markers import line_before
 from taintcrawl.directives.markup import Markup
 from taintcrawl.directives.slots import Slot, reads_the_same, visible
 from taintcrawl.directives.views import PLAIN, View
+from taintcrawl.figures.order import days_of
 from taintcrawl.figures.releases import Origin
 from taintcrawl.figures.showing import NoNumberError, citation, show
 from taintcrawl.quantities.periods import read_period
@@ -132,7 +133,7 @@ def _is_same_period(slot: Slot, quoted: Quoted) -> bool:
     figure = quoted.entry and quoted.entry.figure
     if slot.view.show != "period" or slot.view.format or not figure or not (label := read_period(slot.shown)):
         return False
-    days = [(each.first.isoformat(), each.last.isoformat()) for each in label.readings if each]
+    days = [days_of(each) for each in label.readings if each]
     return (figure.period_start, figure.period_end) in days
 
 

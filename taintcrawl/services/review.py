@@ -304,7 +304,7 @@ def _promise(connection: Connection, taint: StoredTaint, now: float) -> None:
         load_directives(connection, [taint.directive or 0]) if failure and failure.repair_reads else ()
     ):
         assert failure
-        promise = Claim(" ".join(", ".join(failure.repair_reads).split()), is_promise=True)
+        promise = Claim.promise(failure.repair_reads)
         save_states(connection, {stored.id: structs.replace(stored.state, claims=(promise,))}, now)
 
 
